@@ -1,0 +1,3 @@
+module flowrun
+
+go 1.26
