@@ -1,0 +1,59 @@
+package condition
+
+import (
+	"regexp"
+	"strings"
+)
+
+// uploadIgnores are the characters that the upload check deletes, even from
+// quoted text.
+const uploadIgnores = " \t\n\v\f\r()"
+
+var (
+	// The server's pattern names >= and <= too, but after > and <, so they never match.
+	separatorPattern = regexp.MustCompile(`&&|\|\||==|!=|>|<`)
+	operandPattern   = regexp.MustCompile(`^!?(?:\d+|'` + javaDot + `*'|"` + javaDot + `*"|` + refSyntax + `)$`)
+)
+
+// javaDot is what "." matches in a Java pattern.
+const javaDot = `[^\n\r\x{85}\x{2028}\x{2029}]`
+
+// A piece is what the upload check takes for one operand.
+type piece struct {
+	span        // in the user's text: everything between two separators
+	text string // as the server sees it
+}
+
+// splitPieces cuts text as the upload check does.
+func splitPieces(text string) []piece {
+	var kept []byte
+	var offsets []int // of each kept byte, in text
+	for i := range len(text) {
+		if strings.IndexByte(uploadIgnores, text[i]) < 0 {
+			kept = append(kept, text[i])
+			offsets = append(offsets, i)
+		}
+	}
+	separators := separatorPattern.FindAllIndex(kept, -1)
+	var pieces []piece
+	keptStart, textStart := 0, 0
+	for _, separator := range separators {
+		from, to := separator[0], separator[1]
+		pieces = append(pieces, piece{span{textStart, offsets[from]}, string(kept[keptStart:from])})
+		keptStart, textStart = to, offsets[to-1]+1
+	}
+	pieces = append(pieces, piece{span{textStart, len(text)}, string(kept[keptStart:])})
+	// Java's split drops empty pieces at the end, unless it found nothing to split at.
+	for len(separators) > 0 && len(pieces) > 0 && pieces[len(pieces)-1].text == "" {
+		pieces = pieces[:len(pieces)-1]
+	}
+	return pieces
+}
+
+// ref returns the reference that the piece consists of. It looks past the =
+// that >= and <= leave behind, because flowrun runs those.
+func (p piece) ref() (Ref, bool) {
+	operand := strings.TrimPrefix(strings.TrimPrefix(p.text, "="), "!")
+	ref, size := leadingRef(operand)
+	return ref, size > 0 && size == len(operand)
+}
