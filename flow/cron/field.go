@@ -54,7 +54,7 @@ func (f *field) lowest() int { return slices.Index(f.allowed, true) }
 func (f *field) read(text string) error {
 	f.allowed = make([]bool, f.max+1)
 	if f.isDay() && strings.Contains(text, "L") && strings.Contains(text, ",") {
-		return errors.New("L cannot be part of a list")
+		return errors.New(`"L" cannot be part of a list`)
 	}
 	if f.kind == dayOfWeekField && strings.Count(text, "#") > 1 {
 		return errors.New("only one # is allowed")

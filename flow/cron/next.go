@@ -77,7 +77,7 @@ func (s *Schedule) firesOn(wall time.Time) bool {
 	if f.last {
 		target = lastDay - f.beforeLast
 	}
-	if f.nearestWeekday {
+	if f.nearestWeekday && target >= 1 {
 		target = nearestWeekday(target, date(year, month, target).Weekday(), lastDay)
 	}
 	return day == target

@@ -52,7 +52,7 @@ func (f *field) readLast(term string) error {
 	}
 	var err error
 	if f.beforeLast, _, err = leadingNumber(offset); err != nil || f.beforeLast > maxBeforeLast {
-		return fmt.Errorf("L- must be followed by a number up to %d", maxBeforeLast)
+		return fmt.Errorf(`"L-" must be followed by a number up to %d`, maxBeforeLast)
 	}
 	return nil
 }
@@ -151,7 +151,7 @@ func (f *field) readRange(first int, text string) error {
 
 func (f *field) readNearestWeekday(day int) error {
 	if f.kind != dayOfMonthField {
-		return errors.New("W is only for day-of-month")
+		return errors.New(`"W" is only for day-of-month`)
 	}
 	if day > f.max {
 		return f.outOfRange(day)
