@@ -1,0 +1,133 @@
+package azkaban
+
+import (
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/charmap"
+
+	"flowrun/flow"
+	"flowrun/flow/props"
+)
+
+// The server reads .job and .properties files as Latin-1, and flowrun as UTF-8.
+// This file reports where the two readings part.
+
+const packHelp = `"flowrun pack" does that in the zip it writes`
+
+func (j *jobLoader) readProperties(file string) ([]props.Entry, bool) {
+	content, ok := j.read(file)
+	if !ok {
+		return nil, false
+	}
+	if isUTF16(content) {
+		j.tree.Remember(file, "")
+		report := j.Warn
+		if strings.HasSuffix(file, ".job") {
+			report = j.Refuse
+		}
+		report(flow.RuleServerEncoding, flow.Pos{File: file}, "the file is saved as UTF-16, in which the server finds no keys").
+			WithHelp("save it as UTF-8 without a byte order mark")
+		return nil, false
+	}
+	parsed := props.Parse(file, content)
+	for _, pos := range parsed.BadEscapes {
+		j.Refuse(flow.RuleSyntax, pos, `malformed \u escape: four hexadecimal digits must follow`).
+			WithHelp(`a backslash starts an escape; in a path write \\ or /`)
+	}
+	for _, pos := range parsed.NotUTF8 {
+		j.Warn(flow.RuleServerEncoding, pos, "this key or value is not UTF-8, so it is read as Latin-1, one character a byte").
+			WithHelp("if the file is GBK or another encoding, save it as UTF-8")
+	}
+	if parsed.BOM && len(parsed.Entries) > 0 && parsed.Entries[0].KeyPos.Line == 1 {
+		j.noteBOM(parsed.Entries)
+	}
+	j.checkEntries(parsed.Entries)
+	return parsed.Entries, true
+}
+
+func isUTF16(content string) bool {
+	return strings.HasPrefix(content, "\xFF\xFE") || strings.HasPrefix(content, "\xFE\xFF")
+}
+
+func (j *jobLoader) noteBOM(entries []props.Entry) {
+	first := entries[0]
+	if slices.ContainsFunc(entries[1:], func(later props.Entry) bool { return later.Key == first.Key }) {
+		return
+	}
+	j.lostToBOM[first.KeyPos] = true
+	if first.Key != keyType && first.Key != keyFlowName {
+		j.Warn(flow.RuleServerEncoding, first.KeyPos, "the file starts with a byte order mark, so the server loses the key %q", first.Key).
+			WithHelp("save the file as UTF-8 without BOM; %s", packHelp)
+	}
+}
+
+// requireVisible refuses a job whose only definition of a required key is hidden from the server by a BOM.
+func (j *jobLoader) requireVisible(job *Definition, entry *props.Entry, format string) {
+	if !j.lostToBOM[entry.KeyPos] {
+		return
+	}
+	for _, layer := range job.written() {
+		for _, other := range layer.Entries() {
+			if other.Key == entry.Key && !j.lostToBOM[other.KeyPos] {
+				j.Warn(flow.RuleServerEncoding, entry.KeyPos, "the file starts with a byte order mark, so the server takes %q from %s", entry.Key, other.KeyPos).
+					WithHelp("save the file as UTF-8 without BOM; %s", packHelp)
+				return
+			}
+		}
+	}
+	j.Refuse(flow.RuleServerEncoding, entry.KeyPos, format+" for the server, as a byte order mark is glued to that key", job.Name).
+		WithHelp("save the file as UTF-8 without BOM; %s", packHelp).StillRuns()
+}
+
+// checkName refuses a name beyond ASCII, which the server reads one way from a file name and another from a file.
+func (j *jobLoader) checkName(job *Definition, entry *props.Entry, name string) {
+	if _, pasted := flow.FindLookalike(name); entry.RawUnicode && !props.IsASCII(name) && !pasted {
+		j.Refuse(flow.RuleServerEncoding, entry.ValuePos, "job %q names %q, which the server reads as Latin-1 and so cannot find", job.Name, name).
+			WithHelp("write it as %s; %s", escaped(name), packHelp).StillRuns()
+	}
+}
+
+// checkEntries reports what one file's own lines show. The keys that name jobs have checks of their own.
+func (j *jobLoader) checkEntries(entries []props.Entry) {
+	first := make(map[string]*props.Entry, len(entries))
+	warned := false
+	for i := range entries {
+		entry := &entries[i]
+		if earlier := first[entry.Key]; earlier != nil && earlier.Value != entry.Value {
+			j.reportDuplicateKey(word{entry.Key, entry.KeyPos}, earlier.KeyPos)
+		}
+		first[entry.Key] = entry
+		namesJobs := entry.Key == keyDependencies || entry.Key == keyFlowName
+		if _, pasted := flow.FindLookalike(entry.Key); entry.RawUnicode && !namesJobs && !pasted && !warned {
+			warned = true
+			j.warnLatin1(entry)
+		}
+	}
+}
+
+func (j *jobLoader) warnLatin1(entry *props.Entry) {
+	text := entry.Key + "=" + entry.Value
+	start := strings.IndexFunc(text, func(r rune) bool { return r > '~' })
+	if start < 0 {
+		return
+	}
+	sample := string([]rune(text[start:])[:1])
+	// Every byte is a Latin-1 character, so decoding cannot fail.
+	garbled, _ := charmap.ISO8859_1.NewDecoder().String(sample)
+	j.Warn(flow.RuleServerEncoding, j.tree.Find(entry.KeyPos, sample, 2*len(text)),
+		"the server reads this file as Latin-1, so %q reaches the job as %q", sample, garbled).
+		WithHelp(`write text beyond ASCII as escapes, here %s; %s`, escaped(sample), packHelp)
+}
+
+func escaped(text string) string {
+	var out []byte
+	for _, r := range text {
+		if r > '~' {
+			out = props.AppendUnicodeEscape(out, r)
+		} else {
+			out = append(out, byte(r))
+		}
+	}
+	return string(out)
+}

@@ -1,0 +1,171 @@
+package azkaban
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"flowrun/flow"
+	"flowrun/flow/props"
+)
+
+const (
+	keyType         = "type"
+	keyDependencies = "dependencies"
+	keyCondition    = "condition"
+	keyFlowName     = "flow.name"
+	defaultsFile    = "param_override.properties"
+)
+
+// jobLoader loads Flow 1.0: a .job file for each job, and .properties files that they inherit.
+type jobLoader struct {
+	*loader
+	jobs   []*Definition
+	byName siblings
+	// folders holds each folder's .properties files as one layer, and stacks what a job there inherits.
+	folders  map[string]*props.Layer
+	stacks   map[string]props.Stack
+	defaults *props.Layer
+	// lostToBOM holds the keys that the server does not see, by their place.
+	lostToBOM map[flow.Pos]bool
+}
+
+func (l *loader) loadJobFiles(files []string) {
+	j := &jobLoader{loader: l, byName: siblings{}, folders: map[string]*props.Layer{},
+		stacks: map[string]props.Stack{}, lostToBOM: map[flow.Pos]bool{}}
+	j.readSharedProperties()
+	slices.SortFunc(files, comparePaths)
+	for _, file := range files {
+		j.readJob(file)
+	}
+	for _, job := range j.jobs {
+		j.link(job, j.byName, explainUnknownJob)
+	}
+	for _, job := range j.jobs {
+		j.checkSettings(job)
+		j.checkCondition(job, j.byName, func(other *Definition) *flow.Problem { return unreadJob(job, other) })
+	}
+	j.buildFlows()
+}
+
+func (j *jobLoader) readSharedProperties() {
+	entries := map[string][]props.Entry{}
+	for _, file := range j.tree.WithSuffix(".properties") {
+		read, _ := j.readProperties(file)
+		entries[path.Dir(file)] = append(entries[path.Dir(file)], read...)
+		if file == defaultsFile {
+			j.defaults = parameterDefaults(props.NewLayer("", read))
+		}
+	}
+	for dir, read := range entries {
+		j.folders[dir] = props.NewLayer("shared properties", read)
+	}
+}
+
+func (j *jobLoader) inherited(dir string) props.Stack {
+	stack, known := j.stacks[dir]
+	if !known {
+		if dir != "." {
+			stack = j.inherited(path.Dir(dir))
+		}
+		stack = stack.Under(j.folders[dir])
+		j.stacks[dir] = stack
+	}
+	return stack
+}
+
+func (j *jobLoader) readJob(file string) {
+	job := &Definition{Name: baseName(file), Pos: flow.Pos{File: file, Line: 1, Column: 1}, Dir: path.Dir(file)}
+	if first := j.byName[job.Name]; first != nil {
+		j.Refuse(flow.RuleDuplicateName, job.Pos, "there are two jobs named %q", job.Name).
+			WithNote(first.Pos, "first defined here").
+			WithHelp("job names are global over all folders, backups too; rename or delete one")
+		return
+	}
+	j.jobs, j.byName[job.Name] = append(j.jobs, job), job
+	j.checkReservedName(job)
+	entries, ok := j.readProperties(file)
+	job.Own, job.Shared = props.NewLayer("job file", entries), j.inherited(job.Dir)
+	written := job.written()
+	if entry := written.Lookup(keyType); entry != nil {
+		job.Type = strings.TrimSpace(entry.Value)
+		j.requireVisible(job, entry, "job %q has no type")
+	} else if ok {
+		j.reportMissingType(job)
+	}
+	if entry := written.Lookup(keyDependencies); entry != nil {
+		job.dependsOn = j.dependencyList(job, entry)
+	}
+	if entry := written.Lookup(keyCondition); entry != nil && entry.Value != "" {
+		job.setCondition(word{entry.Value, entry.ValuePos})
+		for _, ref := range job.Condition.Refs {
+			j.checkName(job, entry, ref.Job)
+		}
+	}
+}
+
+func (j *jobLoader) reportMissingType(job *Definition) {
+	finding := j.Refuse(flow.RuleMissingType, job.Pos, "job %q has no type", job.Name).WithHelp("add a line such as type=command")
+	for _, entry := range job.Own.Entries() {
+		if odd, ok := flow.FindLookalike(entry.Key); ok && strings.Contains(entry.Key, keyType) {
+			finding.Pos, finding.Rule = flow.Advance(entry.KeyPos, entry.Key[:odd.Offset]), flow.RulePastedText
+			finding.WithHelp("this line holds %s, as text pasted from a web page does; %s", odd.Name, odd.Fix)
+		} else if flow.Closest(entry.Key, []string{keyType}) != "" {
+			finding.Pos = entry.KeyPos
+			finding.WithHelp("did you mean %q here?", keyType)
+		}
+	}
+}
+
+func (j *jobLoader) dependencyList(job *Definition, entry *props.Entry) []word {
+	var names []word
+	from := entry.ValuePos
+	for name := range strings.SplitSeq(entry.Value, ",") {
+		if name = javaTrim(name); name != "" {
+			// Each search starts at its line's start, so a huge list makes do with the place of the value.
+			const gap, longList = 200, 10_000
+			pos := entry.ValuePos
+			if len(entry.Value) < longList {
+				pos = j.tree.Find(from, name, len(name)+gap)
+				from = flow.Advance(pos, name)
+			}
+			names = append(names, word{name, pos})
+			j.checkName(job, entry, name)
+		}
+	}
+	return names
+}
+
+func explainUnknownJob(finding *flow.Finding, name word) {
+	switch {
+	case strings.Contains(name.text, "${"):
+		finding.WithHelp("variables are not substituted in dependencies; write the job's name")
+	case strings.HasSuffix(name.text, ".job"):
+		finding.WithHelp("leave out the .job suffix")
+	case strings.Contains(name.text, "#"):
+		finding.WithHelp("a comment needs a line of its own")
+	case strings.ContainsAny(name.text, " ;"):
+		finding.WithHelp("separate names with commas")
+	default:
+		finding.WithHelp("name a job that exists, or add the file %s.job", name.text)
+	}
+}
+
+// unreadJob knows that the server checks conditions after each folder, before it reads the next.
+func unreadJob(job, other *Definition) *flow.Problem {
+	if other.Dir == job.Dir || comparePaths(other.Pos.File, job.Pos.File) < 0 {
+		return nil
+	}
+	return flow.Problemf(other.Pos, "which is in a folder that the server has not read by then").
+		WithHelp("move %s into this job's folder or one above it", path.Base(other.Pos.File))
+}
+
+// javaTrim removes what Java's String.trim does, which leaves a no-break space alone.
+func javaTrim(text string) string {
+	return strings.TrimFunc(text, func(r rune) bool { return r <= ' ' })
+}
+
+// IsTrue reads a boolean property as the server does.
+func IsTrue(value string) bool {
+	return strings.EqualFold(javaTrim(value), "true")
+}

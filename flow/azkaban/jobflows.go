@@ -1,0 +1,118 @@
+package azkaban
+
+import (
+	"slices"
+	"strings"
+
+	"flowrun/flow"
+)
+
+// buildFlows makes a flow of each Flow 1.0 job that no job depends on, with all that lies above it.
+func (j *jobLoader) buildFlows() {
+	ends := j.flowEnds()
+	reached := setOf(flow.Reach(ends, parentsOf))
+	j.warnOfUnreached(reached)
+	inFlows := j.sortAcyclic(slices.DeleteFunc(slices.Clone(j.jobs), func(job *Definition) bool { return !reached[job] }))
+
+	members := make(map[*Definition][]*Definition, len(ends))
+	flows := make(map[*Definition]*Flow, len(ends))
+	for _, end := range ends {
+		members[end] = flow.Reach([]*Definition{end}, parentsOf)
+		slices.SortFunc(members[end], func(a, b *Definition) int { return a.rank - b.rank })
+		flows[end] = &Flow{Flow: &flow.Flow{Name: end.Name, Pos: end.Pos}, Defaults: j.defaults}
+		edges := 0
+		for _, member := range members[end] {
+			edges += len(member.parents)
+		}
+		if !j.count(flows[end], len(members[end]), edges) {
+			return
+		}
+	}
+	j.nodes, j.edges = 0, 0
+	j.embed(inFlows, ends, members)
+	for _, end := range ends {
+		j.addFlow(flows[end], members[end])
+	}
+}
+
+func (j *jobLoader) flowEnds() []*Definition {
+	needed := map[string]bool{}
+	for _, job := range j.jobs {
+		for _, name := range job.dependsOn {
+			needed[name.text] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(j.jobs), func(job *Definition) bool {
+		return needed[job.Name] && !IsTrue(job.written().Get("root.node"))
+	})
+}
+
+func (j *jobLoader) warnOfUnreached(reached map[*Definition]bool) {
+	unreached := slices.DeleteFunc(slices.Clone(j.jobs), func(job *Definition) bool { return reached[job] })
+	cycles := flow.Cycles(unreached, func(job *Definition) []*Definition {
+		return slices.DeleteFunc(slices.Clone(job.parents), func(parent *Definition) bool { return reached[parent] })
+	})
+	for _, cycle := range cycles {
+		j.Warn(flow.RuleUnreachable, cyclePos(cycle), "the cycle %s leaves these jobs, and any that only they need, in no flow", cycleText(cycle)).
+			WithHelp("a flow ends in a job that no other job depends on; remove one of those dependencies")
+	}
+}
+
+// embed gives each job of type flow the nodes of the flow that it names.
+func (j *jobLoader) embed(jobs, ends []*Definition, members map[*Definition][]*Definition) {
+	flowsByName := make(siblings, len(ends))
+	for _, end := range ends {
+		flowsByName[end.Name] = end
+	}
+	target := map[*Definition]*Definition{}
+	for _, job := range jobs {
+		if job.Type == typeFlow {
+			target[job] = j.embeddedFlow(job, flowsByName)
+		}
+	}
+	embedded := func(end *Definition) (flows []*Definition) {
+		for _, member := range members[end] {
+			if target[member] != nil {
+				flows = append(flows, target[member])
+			}
+		}
+		return flows
+	}
+	for _, cycle := range flow.Cycles(ends, embedded) {
+		embedder := members[cycle[0]][slices.IndexFunc(members[cycle[0]], func(job *Definition) bool { return target[job] == cycle[1%len(cycle)] })]
+		j.Refuse(flow.RuleCycle, embedder.written().Lookup(keyFlowName).ValuePos, "flows embed each other: %s", cycleText(cycle)).
+			WithHelp("a flow cannot contain itself; change one of those flow.name settings")
+	}
+	finite := setOf(flow.Order(ends, embedded))
+	for job, end := range target {
+		if finite[end] {
+			job.inner = members[end]
+		}
+	}
+}
+
+func (j *jobLoader) embeddedFlow(job *Definition, flows siblings) *Definition {
+	entry := job.written().Lookup(keyFlowName)
+	if entry == nil {
+		j.Refuse(flow.RuleUnknownFlow, job.Pos, "job %q has type flow but no %s", job.Name, keyFlowName).
+			WithHelp("add %s=NAME, where NAME is the last job of the flow to embed", keyFlowName)
+		return nil
+	}
+	name := strings.TrimSpace(entry.Value)
+	switch {
+	case flows[name] != nil:
+		j.requireVisible(job, entry, "job %q has no "+keyFlowName)
+		j.checkName(job, entry, name)
+		if name != entry.Value {
+			j.Refuse(flow.RuleTrailingBlank, flow.Advance(entry.ValuePos, name), "a blank follows the name, so the server finds no flow %q for job %q", entry.Value, job.Name).
+				WithHelp("delete the blank; %s", packHelp).StillRuns()
+		}
+	case j.byName[name] != nil:
+		j.Refuse(flow.RuleUnknownFlow, entry.ValuePos, "job %q embeds %q, which is not a flow because other jobs depend on it", job.Name, name).
+			WithHelp("name the last job of a flow, or add root.node=true to %s.job", name)
+	default:
+		j.Refuse(flow.RuleUnknownFlow, entry.ValuePos, "job %q embeds unknown flow %q%s", job.Name, name, j.didYouMean(name, flows)).
+			WithHelp("a flow has the name of its last job").Blame(name)
+	}
+	return flows[name]
+}

@@ -1,0 +1,221 @@
+package azkaban
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"flowrun/flow"
+	"flowrun/flow/props"
+)
+
+// The job types that every server has.
+const (
+	TypeCommand = "command"
+	TypeJava    = "javaprocess"
+	TypeNoop    = "noop"
+)
+
+const keyCommand = "command"
+
+// Launch is one attempt of a job, resolved.
+type Launch struct {
+	flow.Launch
+	// SetUpFailed means that Problem arises before the job proper runs, where job.succeed.on.failure does not reach.
+	SetUpFailed bool
+	values      *values
+}
+
+// Launch resolves a job from its JobProps. It starts nothing and writes nothing.
+// jars lists the jar files in the working directory, and is called only for a job that needs them.
+func (f *Flow) Launch(node *flow.Node, stack props.Stack, run *Run, jars func(dir string) []string) *Launch {
+	l := &Launch{Launch: flow.Launch{Type: strings.TrimSpace(stack.Get(keyType)), Dir: f.workingDir(node, run)}}
+	rounds := 2
+	if l.Type == TypeNoop {
+		rounds = 1
+	}
+	l.values = resolve(stack, run.now(), rounds)
+	for _, undefined := range l.values.undefined {
+		l.Missing = append(l.Missing, undefined.name)
+	}
+	for entry := range stack.WithPrefix("env.") {
+		l.Env = append(l.Env, strings.TrimPrefix(entry.Key, "env.")+"="+l.values.get(entry.Key))
+	}
+	switch l.Type {
+	case TypeNoop:
+	case TypeCommand:
+		l.addCommands(node)
+	case TypeJava:
+		l.addJava(node, f.Project.Server, jars)
+	default:
+		l.failSetUp(unknownType(node, stack))
+	}
+	if problem := l.resolveFailure(); problem != nil && !l.SetUpFailed {
+		l.Problem, l.SetUpFailed = problem, l.values.round == 1
+	}
+	l.checkWorkingDir()
+	if f.Project.Kind == KindV2 && (node.Name == "" || strings.Contains(node.Name, ":")) {
+		l.failSetUp(flow.Problemf(node.Pos, "the server cannot find the config of a job whose name is empty or holds a colon").WithHelp("rename the job"))
+	}
+	return l
+}
+
+// Jars lists the jar files of the project that are directly in a working directory of run.
+func (f *Flow) Jars(run *Run) func(dir string) []string {
+	return func(dir string) (names []string) {
+		for _, file := range f.Project.Tree.WithSuffix(".jar") {
+			if filepath.Join(run.Root, filepath.FromSlash(path.Dir(file))) == dir {
+				names = append(names, path.Base(file))
+			}
+		}
+		return names
+	}
+}
+
+// AppendProps appends the job's resolved properties in the form of $JOB_PROP_FILE.
+func (l *Launch) AppendProps(out []byte) []byte {
+	for entry := range l.values.stack.All() {
+		value, changed := l.values.changed[entry.Key]
+		if !changed {
+			value = entry.Value
+		}
+		out = props.AppendEntry(out, entry.Key, value)
+	}
+	return out
+}
+
+// Value returns a resolved property.
+func (l *Launch) Value(key string) string { return l.values.get(key) }
+
+func (l *Launch) failSetUp(problem *flow.Problem) {
+	l.Problem, l.SetUpFailed = problem, true
+}
+
+func (l *Launch) resolveFailure() *flow.Problem {
+	if l.values.problem != nil {
+		return l.values.problem.Problem
+	}
+	if len(l.values.undefined) == 0 {
+		return nil
+	}
+	first := l.values.undefined[0]
+	problem := flow.Problemf(first.entry.ValuePos, "${%s} in %q is not defined", first.name, first.entry.Key)
+	switch entry := l.values.stack.Lookup(first.name); {
+	case entry != nil:
+		return problem.WithHelp(`%s sets it to null; write "" for an empty value`, entry.KeyPos)
+	case looksLikeShellVariable(first.name):
+		return problem.WithHelp("the server fills in ${...} itself and never reads the environment; write $%s inside sh -c, or pass -p %[1]s=VALUE", first.name)
+	}
+	return problem.WithHelp("pass it with -p %s=VALUE, or define it in the project", first.name)
+}
+
+func looksLikeShellVariable(name string) bool {
+	return oneOf(name, "HOME USER LOGNAME PATH PWD SHELL HOSTNAME TMPDIR LANG UID RANDOM CLASSPATH PYTHONPATH LD_LIBRARY_PATH "+
+		"HADOOP_CLASSPATH HADOOP_CONF_DIR JOB_NAME JOB_PROP_FILE JOB_OUTPUT_PROP_FILE") ||
+		strings.HasSuffix(name, "_HOME") && name == strings.ToUpper(name)
+}
+
+func unknownType(node *flow.Node, stack props.Stack) *flow.Problem {
+	entry := stack.Lookup(keyType)
+	if entry == nil {
+		return flow.Problemf(node.Pos, "the job has no type")
+	}
+	kind := strings.TrimSpace(entry.Value)
+	if kind == typeFlow {
+		return flow.Problemf(entry.ValuePos, "the job inherits its type, and inside an embedded flow type=flow of the embedding job wins").
+			WithHelp("write type=%s in %s", node.Type, node.Pos.File)
+	}
+	builtIn := []string{TypeCommand, TypeJava, TypeNoop}
+	return flow.Problemf(entry.ValuePos, "job type %q is not built in%s", kind, flow.DidYouMean(kind, builtIn)).
+		WithHelp("flowrun runs %s; leave this job out with --skip %s", strings.Join(builtIn, ", "), flow.ShellWord(node.ID))
+}
+
+// commandKeys returns command, command.1, ... up to the first gap.
+func commandKeys(stack props.Stack) []string {
+	var keys []string
+	for key := keyCommand; stack.Lookup(key) != nil; key = keyCommand + "." + strconv.Itoa(len(keys)) {
+		keys = append(keys, key)
+	}
+	return keys
+}
+
+func (l *Launch) addCommands(node *flow.Node) {
+	keys := commandKeys(l.values.stack)
+	if len(keys) == 0 {
+		l.Problem = flow.Problemf(node.Pos, "the job has no command").WithHelp("add one, or give the job type noop")
+	}
+	for _, key := range keys {
+		entry, text := l.values.stack.Lookup(key), l.values.get(key)
+		command := flow.Command{Args: SplitCommand(text)}
+		if found := findHabit(text); found != nil {
+			command.Caveat = found.caveat(entry.ValuePos, entry.Value)
+		}
+		l.Commands = append(l.Commands, command)
+	}
+}
+
+func (l *Launch) addJava(node *flow.Node, server Server, jars func(dir string) []string) {
+	v := l.values
+	memory := func(key, standard string) string {
+		if !v.has(key) {
+			return standard
+		}
+		// A size written in the file was judged at upload; one that comes from a variable is judged now.
+		entry := v.stack.Lookup(key)
+		if problem := server.checkMemory(key, v.get(key)); problem != nil && strings.Contains(entry.Value, "$") {
+			problem.Pos, l.Problem = entry.ValuePos, problem
+		}
+		return v.get(key)
+	}
+	classpath := slices.Concat(splitList(v.get("global.classpaths"), true), splitList(v.get("classpath"), false))
+	if !v.has("classpath") {
+		classpath = append(classpath, jars(l.Dir)...)
+	}
+	program := "java"
+	if IsTrue(v.get("job.run.on.java11")) {
+		program = "java11"
+	}
+	l.Commands = []flow.Command{{Args: SplitCommand(strings.Join([]string{
+		program, v.get("global.jvm.args"), "-Djava.library.path=null", v.get(keyJVMArgs),
+		"-Xms" + memory(keyXms, "64M"), "-Xmx" + memory(keyXmx, "256M"),
+		"-cp", strings.Join(classpath, ":"), v.get("java.class"), v.get("main.args"),
+	}, " "))}}
+	switch {
+	case !v.has("java.class"):
+		l.Problem = flow.Problemf(node.Pos, "the job has no java.class").WithHelp("set it to the class with the main method")
+	case len(classpath) == 0:
+		l.Problem = flow.Problemf(node.Pos, "the job has no classpath, and there is no jar in its working directory").
+			WithHelp("set classpath, such as lib/*, or put the jar beside the job")
+	}
+}
+
+// splitList cuts at commas. As in Java, empty items at the end are dropped.
+func splitList(value string, trim bool) []string {
+	value = strings.TrimRight(javaTrim(value), ",")
+	if value == "" {
+		return nil
+	}
+	items := strings.Split(value, ",")
+	for i := range items {
+		if trim {
+			items[i] = javaTrim(items[i])
+		}
+	}
+	return items
+}
+
+// checkWorkingDir fails a job that sets working.dir, unless to an absolute path inside the default one.
+func (l *Launch) checkWorkingDir() {
+	entry := l.values.stack.Lookup(keyWorkingDir)
+	if entry.Value == l.Dir {
+		return
+	}
+	if filepath.IsAbs(entry.Value) && strings.HasPrefix(filepath.Clean(entry.Value)+"/", l.Dir+"/") {
+		l.Dir = entry.Value
+		return
+	}
+	l.failSetUp(flow.Problemf(entry.ValuePos, "the server fails a job whose working.dir is not an absolute path inside that run's own folder").
+		WithHelp("remove working.dir, and change folder in the command: sh -c 'cd DIR && ...'"))
+}

@@ -1,0 +1,149 @@
+package azkaban
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"flowrun/flow"
+	"flowrun/flow/props"
+)
+
+// loader holds what the steps of one Load share.
+type loader struct {
+	*flow.Findings
+	tree    *flow.Tree
+	project *Project
+	// bytesRead, nodes and edges count towards the limits.
+	bytesRead, nodes, edges int
+	ancestry                ancestry
+}
+
+// Load reads a project. What is wrong with it is in the findings, so there is no error to return.
+func Load(tree *flow.Tree, server Server) *Project {
+	project := &Project{Project: flow.Project{Tree: tree}, Server: server}
+	l := &loader{Findings: &flow.Findings{}, tree: tree, project: project, ancestry: ancestry{}}
+	for _, finding := range tree.Findings {
+		l.Add(finding)
+	}
+	flowFiles, jobFiles := tree.WithSuffix(".flow"), tree.WithSuffix(".job")
+	switch {
+	case l.checkProjectFiles():
+		project.Kind = KindV2
+		l.loadFlowFiles(flowFiles)
+	case len(flowFiles) > 0 && len(jobFiles) == 0:
+		project.Kind = KindV2
+		l.loadUnannouncedFlowFiles(flowFiles)
+	default:
+		if len(jobFiles) > 0 {
+			project.Kind = KindV1
+		}
+		if len(flowFiles) > 0 {
+			l.reportMissingProjectFile(flowFiles[0]).
+				WithHelp("the server loads the .job files instead; keep either those, or the .flow files with a .project file")
+		}
+		l.loadJobFiles(jobFiles)
+	}
+	if len(project.flows) == 0 && !l.Fatal() {
+		l.reportNoFlows()
+	}
+	slices.SortFunc(project.flows, func(a, b *Flow) int { return strings.Compare(a.Name, b.Name) })
+	for _, f := range project.flows {
+		project.Flows = append(project.Flows, f.Flow)
+	}
+	project.Findings = l.Sorted()
+	return project
+}
+
+// loadUnannouncedFlowFiles loads .flow files that the server never opens, so nothing in them is a refusal.
+func (l *loader) loadUnannouncedFlowFiles(files []string) {
+	all := l.Findings
+	l.Findings = &flow.Findings{}
+	l.loadFlowFiles(files)
+	for _, finding := range l.Sorted() {
+		finding.Refused = false
+		all.Add(finding)
+	}
+	l.Findings = all
+	l.reportMissingProjectFile(files[0])
+}
+
+func (l *loader) reportMissingProjectFile(flowFile string) *flow.Finding {
+	finding := l.Error(flow.RuleMissingProjectFile, flow.Pos{File: flowFile},
+		"there is no .project file, so the server ignores every .flow file")
+	finding.WithHelp("add a file azkaban.project with the line %q", versionLine)
+	for _, file := range l.tree.Files {
+		if base := path.Base(file.Path); base == ".project" || strings.Contains(strings.ToLower(base), ".project") && !flow.IsLitter(base) {
+			return finding.WithNote(flow.Pos{File: file.Path}, "this file does not count: its name must be NAME.project")
+		}
+	}
+	return finding
+}
+
+func (l *loader) reportNoFlows() {
+	finding := l.Error(flow.RuleNoFlows, flow.Pos{}, "no flows found")
+	switch jobFiles := l.tree.WithSuffix(".job"); {
+	case l.project.Kind == KindV2 && len(jobFiles) > 0:
+		finding.WithHelp("a .project file makes this a Flow 2.0 project, whose .job files are ignored; delete it, or write a .flow file")
+	case l.project.Kind == KindV1:
+		finding.WithHelp("a flow ends in a job that no other job depends on, and there is none")
+	default:
+		finding.WithHelp("an Azkaban project has .job files, or .flow files and a .project file")
+	}
+	const most = 5
+	for _, file := range l.tree.Files {
+		if suffix := intendedSuffix(file); suffix != "" && len(finding.Notes) < most {
+			finding.WithNote(flow.Pos{File: file.Path}, "this file is ignored: its name must end in "+suffix)
+		}
+	}
+}
+
+// intendedSuffix spots a definition that was saved as a.job.txt, main.flow.yaml or A.JOB.
+func intendedSuffix(file flow.File) string {
+	name := strings.ToLower(strings.TrimSpace(path.Base(file.Path)))
+	for _, suffix := range []string{".job", ".flow"} {
+		near := strings.HasSuffix(name, suffix) || strings.Contains(name, suffix+".")
+		if near && !strings.HasSuffix(file.Path, suffix) && !file.Mode.IsDir() && !flow.IsLitter(file.Path) {
+			return suffix
+		}
+	}
+	return ""
+}
+
+// read returns a definition file's bytes, or false after recording why not.
+func (l *loader) read(name string) (string, bool) {
+	if l.bytesRead > flow.MaxDefinitionsSize {
+		return "", false
+	}
+	content, ok := l.tree.ReadDefinition(name, l.Findings)
+	if l.bytesRead += len(content); l.bytesRead > flow.MaxDefinitionsSize {
+		l.Exceed(flow.Pos{File: name}, "the definition files add up to more than %s, the limit for a project", flow.Size(flow.MaxDefinitionsSize))
+		return "", false
+	}
+	return content, ok
+}
+
+// parameterDefaults picks the param.override.X keys out of a layer, as X.
+func parameterDefaults(layer *props.Layer) *props.Layer {
+	const prefix = "param.override."
+	var defaults []props.Entry
+	for entry := range (props.Stack{layer}).WithPrefix(prefix) {
+		renamed := *entry
+		renamed.Key = strings.TrimPrefix(entry.Key, prefix)
+		defaults = append(defaults, renamed)
+	}
+	return props.NewLayer("parameter default", defaults)
+}
+
+func baseName(file string) string {
+	return strings.TrimSuffix(path.Base(file), path.Ext(file))
+}
+
+// comparePaths puts a folder's files before its subfolders, the order in which the server reads them.
+func comparePaths(a, b string) int {
+	key := func(file string) string {
+		dir, name := path.Split(file)
+		return strings.ReplaceAll(dir, "/", "\x01") + "\x00" + name
+	}
+	return strings.Compare(key(a), key(b))
+}

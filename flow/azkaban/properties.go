@@ -1,0 +1,172 @@
+package azkaban
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"flowrun/condition/java"
+	"flowrun/flow"
+	"flowrun/flow/props"
+)
+
+// Run is what tells one run of a flow from another.
+type Run struct {
+	Params *props.Layer
+	// Start is when the flow starts, in the zone that stands for the server's.
+	Start time.Time
+	// Now is the clock that $(...) sees. If nil, it stands still at Start.
+	Now    func() time.Time
+	ExecID int
+	UUID   string
+	User   string
+	// Root is the folder with the run's copy of the project.
+	Root string
+}
+
+func (r *Run) now() time.Time {
+	if r.Now == nil {
+		return r.Start
+	}
+	return r.Now()
+}
+
+const builtIn = "built-in"
+
+func builtIns(pairs ...string) *props.Layer {
+	entries := make([]props.Entry, len(pairs)/2)
+	for i := range entries {
+		entries[i] = props.Entry{Key: pairs[2*i], Value: pairs[2*i+1]}
+	}
+	return props.NewLayer(builtIn, entries)
+}
+
+// FlowProps returns the properties of the top flow: its parameters over its config over the built-ins.
+func (f *Flow) FlowProps(run *Run) props.Stack {
+	const prefix = "azkaban.flow."
+	start := run.Start
+	return props.Stack{}.Under(run.Params, f.Defaults, f.Config, builtIns(
+		prefix+"flowid", f.Name,
+		prefix+"execid", strconv.Itoa(run.ExecID),
+		prefix+"uuid", run.UUID,
+		prefix+"executionsource", "adhoc",
+		prefix+"submituser", run.User,
+		prefix+"projectname", f.Project.Tree.Name,
+		prefix+"projectid", "1",
+		prefix+"projectversion", "1",
+		prefix+"projectlastchangedby", run.User,
+		prefix+"projectlastchangeddate", strconv.FormatInt(start.UnixMilli(), 10),
+		prefix+"start.timestamp", start.Format("2006-01-02T15:04:05.000Z07:00"),
+		prefix+"start.timezone", start.Location().String(),
+		prefix+"start.year", start.Format("2006"),
+		prefix+"start.month", start.Format("01"),
+		prefix+"start.day", start.Format("02"),
+		prefix+"start.hour", start.Format("15"),
+		prefix+"start.minute", start.Format("04"),
+		prefix+"start.second", start.Format("05"),
+		prefix+"start.milliseconds", start.Format(".000")[1:],
+	))
+}
+
+// NodeProps returns a node's properties, given those of the flow around it and its parents' output.
+func (f *Flow) NodeProps(node *flow.Node, around props.Stack, input *props.Layer) props.Stack {
+	d := f.Definition(node)
+	stack := around.Under(d.Own, input)
+	if node.Embeds {
+		return stack
+	}
+	return append(stack, d.Shared...)
+}
+
+// WrittenProps is NodeProps for a run in which no job has output anything.
+func (f *Flow) WrittenProps(node *flow.Node, top props.Stack) props.Stack {
+	if node.Outer != nil {
+		top = f.WrittenProps(node.Outer, top)
+	}
+	return f.NodeProps(node, top, nil)
+}
+
+// JobProps puts on a job's properties what the server adds as an attempt, counted from 0, starts.
+func (f *Flow) JobProps(node *flow.Node, stack props.Stack, run *Run, attempt int) props.Stack {
+	if f.Project.Server.EagerParams {
+		stack = stack.Under(run.Params, f.Defaults)
+	}
+	execID := strconv.Itoa(run.ExecID)
+	enclosing := f.Name
+	if node.Outer != nil {
+		enclosing += ":" + node.Outer.ID
+	}
+	jvmArgs := "'-Dazkaban.flowid=" + enclosing + "' '-Dazkaban.execid=" + execID + "' '-Dazkaban.jobid=" + node.Name + "'"
+	if own := stack.Lookup(keyJVMArgs); own != nil && !own.Null {
+		jvmArgs += " " + own.Value
+	}
+	dir := f.workingDir(node, run)
+	file := "_job." + execID + "."
+	if attempt > 0 {
+		file += strconv.Itoa(attempt) + "."
+	}
+	file += strings.ReplaceAll(node.ID, ":", "._.")
+	pairs := []string{
+		"azkaban.job.id", node.Name,
+		"azkaban.job.attempt", strconv.Itoa(attempt),
+		"azkaban.job.innodes", joinNames(node.Parents),
+		"azkaban.job.outnodes", joinNames(node.Children),
+		"azkaban.job.log.file", path.Join(dir, file+".log"),
+		"azkaban.job.attachment.file", path.Join(dir, file+".attach"),
+		"azkaban.job.metadata.file", file + ".meta",
+		"azkaban.memory.check", "true",
+		keyJVMArgs, jvmArgs,
+	}
+	if node.Outer != nil {
+		pairs = append(pairs, "azkaban.flow.nested.path", node.ID)
+	}
+	if stack.Lookup(keyWorkingDir) == nil {
+		pairs = append(pairs, keyWorkingDir, dir)
+	}
+	if stack.Lookup(keyProxyUser) == nil {
+		pairs = append(pairs, keyProxyUser, run.User)
+	}
+	return stack.Under(builtIns(pairs...))
+}
+
+const (
+	keyJVMArgs    = "jvm.args"
+	keyWorkingDir = "working.dir"
+	keyProxyUser  = "user.to.proxy"
+)
+
+func (f *Flow) workingDir(node *flow.Node, run *Run) string {
+	return filepath.Join(run.Root, filepath.FromSlash(f.Definition(node).Dir))
+}
+
+func joinNames(nodes []*flow.Node) string {
+	var names strings.Builder
+	for i, node := range HashOrder(nodes, len(nodes)) {
+		if i > 0 {
+			names.WriteByte(',')
+		}
+		names.WriteString(node.Name)
+	}
+	return names.String()
+}
+
+// HashOrder returns nodes in the order in which the server meets them in a Java hash table of size entries.
+// That order decides whose output wins when several nodes give one key.
+func HashOrder(nodes []*flow.Node, size int) []*flow.Node {
+	if len(nodes) < 2 {
+		return nodes
+	}
+	buckets := 16
+	for size > buckets*3/4 {
+		buckets *= 2
+	}
+	slots := make(map[*flow.Node]int, len(nodes))
+	for _, node := range nodes {
+		hash := uint32(java.HashCode(node.Name))
+		slots[node] = int(hash^hash>>16) & (buckets - 1)
+	}
+	return slices.SortedStableFunc(slices.Values(nodes), func(a, b *flow.Node) int { return slots[a] - slots[b] })
+}

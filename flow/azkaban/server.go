@@ -1,0 +1,56 @@
+package azkaban
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"flowrun/flow"
+)
+
+// Server holds the settings of a server that change a verdict or a result. The zero value is a default server.
+type Server struct {
+	// MaxXms and MaxXmx are job.max.Xms and job.max.Xmx.
+	MaxXms, MaxXmx string
+	// EagerParams is azkaban.executor.runtimeProps.override.eager: run parameters beat a job's own values.
+	EagerParams bool
+}
+
+const (
+	keyXms = "Xms"
+	keyXmx = "Xmx"
+)
+
+func (s Server) checkMemory(key, value string) *flow.Problem {
+	limit := cmp.Or(s.MaxXmx, "2G")
+	if key == keyXms {
+		limit = cmp.Or(s.MaxXms, "1G")
+	}
+	size, err := parseMemory(value)
+	if err != nil {
+		return flow.Problemf(flow.Pos{}, "%s: %v", key, err).
+			WithHelp("write a whole number with K, M or G and nothing after it, such as 512M, or exactly one ${variable}")
+	}
+	if most, _ := parseMemory(limit); size > most {
+		return flow.Problemf(flow.Pos{}, "%s %s is above the server's limit of %s", key, value, limit).
+			WithHelp("lower it, or have job.max.%s raised on the server", key)
+	}
+	return nil
+}
+
+// parseMemory returns a size in kilobytes, the unit in which the server compares them.
+func parseMemory(text string) (float64, error) {
+	digits, scale := text, 1.0/1024
+	if text != "" {
+		if unit := strings.IndexByte("kKmMgG", text[len(text)-1]); unit >= 0 {
+			digits, scale = text[:len(text)-1], math.Pow(1024, float64(unit/2))
+		}
+	}
+	size, err := strconv.ParseInt(digits, 10, 64)
+	if err != nil {
+		return 0, fmt.Errorf("%q is not a memory size", text)
+	}
+	return math.Trunc(float64(size) * scale), nil
+}

@@ -1,0 +1,132 @@
+package azkaban
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"flowrun/flow"
+)
+
+// habit is a piece of a command that only a shell would understand.
+type habit struct {
+	// piece is the text to point at.
+	piece   string
+	message string
+	// unstartable means that the server cannot even start the command.
+	unstartable bool
+}
+
+// caveat explains a habit with the line to write instead, made from the command as it was written.
+func (h *habit) caveat(pos flow.Pos, written string) *flow.Problem {
+	script := strings.TrimSpace(written)
+	help := "write: sh -c " + quoteForServer(script)
+	if strings.Contains(script, "\n") || len(script) > 300 {
+		help = "wrap the whole command in sh -c '...', or move it into a script and run: sh script.sh"
+	}
+	return &flow.Problem{Pos: pos, Message: "the server starts no shell, so " + h.message, Help: help}
+}
+
+func quoteForServer(script string) string {
+	if strings.Contains(script, "'") && !strings.Contains(script, `"`) {
+		return `"` + script + `"`
+	}
+	return "'" + strings.ReplaceAll(script, "'", `'"'"'`) + "'"
+}
+
+var (
+	assignment    = regexp.MustCompile(`^[A-Za-z_]\w*=`)
+	wordOperator  = regexp.MustCompile(`^(?:\d?>>?(?:&\d)?|&>>?|<<?|\|\|?|&$|;$)|&&|\|\||;$`)
+	gluedOperator = regexp.MustCompile(`>>?|[|;]`)
+	shellVariable = regexp.MustCompile(`(?:^|[^\w\\$])(\$[A-Za-z_]\w*|\$\((?:date|pwd|whoami|hostname)\))`)
+)
+
+func oneOf(word, list string) bool {
+	return word != "" && strings.Contains(" "+list+" ", " "+word+" ") && !strings.Contains(word, " ")
+}
+
+const (
+	shells        = "sh bash dash zsh ksh"
+	shellBuiltIns = ". alias case cd declare eval exec exit export for if local pushd read return set source trap ulimit umask unset until while { ("
+	// remoteShells hand their arguments to a shell somewhere else.
+	remoteShells = "ssh sshpass pssh pdsh watch"
+	// plainTools neither expand a pattern nor have a syntax of their own in which operators mean something.
+	plainTools = "cat chmod chown cp date du echo head hostname ls mkdir mv printf pwd rm sleep tail touch wc whoami"
+	// interpreters take a program as an argument, in which "$name" is theirs.
+	interpreters = shells + " awk envsubst gawk grep jq mongo mongosh perl php python python3 ruby sed su"
+)
+
+// findHabit returns the first sign that a command was written for a shell, or nil.
+func findHabit(command string) *habit {
+	tokens, _ := tokenize(command)
+	if len(tokens) == 0 {
+		return nil
+	}
+	first := strings.TrimSpace(tokens[0].text)
+	switch {
+	case oneOf(first, shellBuiltIns):
+		return &habit{first, `"` + first + `" does not exist as a program`, true}
+	case assignment.MatchString(tokens[0].bare):
+		return &habit{first, `"` + first + `" is taken for the name of a program`, true}
+	case strings.HasPrefix(tokens[0].bare, "~/"):
+		return &habit{"~/", `"~" is not the home folder`, true}
+	}
+	program := path.Base(first)
+	interpreted := false
+	for i, t := range tokens {
+		name := path.Base(t.text)
+		if oneOf(name, remoteShells) {
+			return nil
+		}
+		if found := findInToken(t, program, interpreted, i == len(tokens)-1); found != nil {
+			return found
+		}
+		takesProgram := !oneOf(name, shells) || slices.ContainsFunc(tokens[i+1:min(i+4, len(tokens))], isCommandOption)
+		interpreted = interpreted || oneOf(name, interpreters) && takesProgram
+	}
+	return nil
+}
+
+func isCommandOption(t token) bool {
+	return strings.HasPrefix(t.text, "-") && !strings.HasPrefix(t.text, "--") && strings.Contains(t.text, "c")
+}
+
+func findInToken(t token, program string, interpreted, last bool) *habit {
+	plain := oneOf(program, plainTools)
+	ordinary := func(piece string) *habit {
+		return &habit{piece: piece, message: `"` + piece + `" is passed to ` + program + " as ordinary text"}
+	}
+	bare := t.bare
+	if last {
+		bare = strings.TrimRight(bare, "\n")
+	}
+	if strings.Contains(bare, "\n") {
+		return &habit{message: "the lines after the first are arguments of " + program + ", not commands"}
+	}
+	operator := wordOperator.FindString(bare)
+	if operator == "" && plain {
+		operator = gluedOperator.FindString(bare)
+	}
+	ownSyntax := oneOf(program, "expr test [") && operator != "&&" || program == "find" && operator == ";"
+	if operator != "" && !ownSyntax {
+		return ordinary(operator)
+	}
+	if interpreted {
+		return nil
+	}
+	// Hive and MySQL quote names in backticks, and Sqoop has a $CONDITIONS of its own.
+	if strings.Contains(bare, "`") || plain && strings.Contains(t.expandable, "`") {
+		return ordinary("`")
+	}
+	if match := shellVariable.FindStringSubmatch(t.expandable); match != nil && match[1] != "$CONDITIONS" {
+		return ordinary(match[1])
+	}
+	if strings.HasPrefix(bare, "~/") {
+		return ordinary("~")
+	}
+	if plain && !oneOf(program, "echo printf date") && strings.Contains(bare, "*") {
+		return ordinary("*")
+	}
+	return nil
+}

@@ -1,0 +1,56 @@
+package azkaban
+
+import "strings"
+
+// token is one argument of a command, and how it was written.
+type token struct {
+	text string
+	// source is the argument with its quotes.
+	source string
+	// bare is text with every quoted character blanked out; expandable blanks out only the single-quoted ones.
+	bare, expandable string
+}
+
+// SplitCommand cuts a command into arguments as the server does, without a shell:
+// only a space separates, quotes group and vanish, and empty arguments are dropped.
+func SplitCommand(command string) []string {
+	tokens, _ := tokenize(command)
+	var args []string
+	for _, t := range tokens {
+		if t.text != "" {
+			args = append(args, t.text)
+		}
+	}
+	return args
+}
+
+// tokenize keeps empty arguments, and also returns the quote that is still open at the end, or 0.
+func tokenize(command string) (tokens []token, open byte) {
+	var text, bare, expandable []byte
+	start := 0
+	for i := 0; i <= len(command); i++ {
+		if i == len(command) || command[i] == ' ' && open == 0 {
+			if i > start {
+				tokens = append(tokens, token{string(text), command[start:i], string(bare), string(expandable)})
+			}
+			text, bare, expandable, start = text[:0], bare[:0], expandable[:0], i+1
+			continue
+		}
+		switch char := command[i]; {
+		case char == open && open != 0:
+			open = 0
+		case open == 0 && strings.IndexByte(`'"`, char) >= 0:
+			open = char
+		default:
+			text, bare, expandable = append(text, char), append(bare, blankIf(open != 0, char)), append(expandable, blankIf(open == '\'', char))
+		}
+	}
+	return tokens, open
+}
+
+func blankIf(quoted bool, char byte) byte {
+	if quoted {
+		return ' '
+	}
+	return char
+}

@@ -1,0 +1,122 @@
+package azkaban
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"flowrun/flow"
+	"flowrun/flow/cron"
+	"flowrun/flow/props"
+)
+
+// Trigger is when the server starts a flow by itself. It has no effect on a run.
+type Trigger struct {
+	Cron     string
+	Pos      flow.Pos
+	Schedule *cron.Schedule
+}
+
+// triggerFields is a trigger as parsed, before the server looks at what it says.
+type triggerFields struct {
+	pos          flow.Pos
+	schedule     *props.Layer
+	maxWait      *yaml.Node
+	dependencies []triggerDependency
+}
+
+type triggerDependency struct {
+	pos        flow.Pos
+	name, kind word
+	params     map[string]string
+}
+
+// readTrigger returns nil unless there is a valid trigger. On a job the server only parses it.
+func (r *flowReader) readTrigger(entry pair, validate bool) *Trigger {
+	if entry.value == nil {
+		return nil
+	}
+	all := r.Findings
+	r.Findings = &flow.Findings{}
+	var trigger *Trigger
+	parsed := r.parseTrigger(entry)
+	if !validate {
+		r.Warn(flow.RuleMisplacedKey, entry.key.pos, "the server ignores a trigger on a job").WithHelp("move it to the top of the file")
+	} else if !r.Fatal() {
+		trigger = r.checkSchedule(parsed)
+		r.checkWaiting(parsed)
+	}
+	for _, finding := range r.Sorted() {
+		if finding.Refused {
+			finding.Rule, finding.Fatal = flow.RuleBadTrigger, false
+		}
+		all.Add(finding)
+	}
+	r.Findings = all
+	return trigger
+}
+
+func (r *flowReader) parseTrigger(entry pair) triggerFields {
+	found := r.fields(entry.value, "the trigger", []string{"schedule", "maxWaitMins", "triggerDependencies"}, nil)
+	parsed := triggerFields{pos: entry.key.pos, maxWait: found.get("maxWaitMins").value}
+	parsed.schedule = props.NewLayer("", r.properties(found.get("schedule").value, "schedule"))
+	for _, item := range r.list(found.get("triggerDependencies").value, "triggerDependencies", `start each with "- name: ..."`) {
+		fields := r.fields(r.visit(item), "a trigger dependency", []string{keyName, keyType, "params"}, nil)
+		dependency := triggerDependency{pos: r.pos(item), params: map[string]string{}}
+		dependency.name, _ = r.text(fields.get(keyName).value, keyName)
+		dependency.kind, _ = r.text(fields.get(keyType).value, keyType)
+		for _, param := range r.properties(fields.get("params").value, "params") {
+			dependency.params[param.Key] = param.Value
+		}
+		parsed.dependencies = append(parsed.dependencies, dependency)
+	}
+	return parsed
+}
+
+func (r *flowReader) checkSchedule(t triggerFields) *Trigger {
+	kind, value := t.schedule.Lookup(keyType), t.schedule.Lookup("value")
+	if kind == nil || kind.Value != "cron" || value == nil {
+		r.Refuse(flow.RuleBadTrigger, t.pos, "the trigger needs a cron schedule").WithHelp(`write schedule: {type: cron, value: "0 0 2 * * ?"}`)
+		return nil
+	}
+	for _, entry := range t.schedule.Entries() {
+		if entry.Key != keyType && entry.Key != "value" {
+			r.Refuse(flow.RuleBadTrigger, entry.KeyPos, "a schedule takes only type and value, not %q", entry.Key).
+				WithHelp("remove it; the server's own time zone applies")
+		}
+	}
+	schedule, err := cron.Parse(value.Value)
+	if err != nil {
+		r.Refuse(flow.RuleBadTrigger, value.ValuePos, "bad cron schedule: %v", err)
+		return nil
+	}
+	if !strings.HasPrefix(value.Value, "0 ") && !strings.HasPrefix(value.Value, "0\t") {
+		r.Refuse(flow.RuleBadTrigger, value.ValuePos, "a schedule cannot have seconds").WithHelp("make its first field 0")
+	}
+	return &Trigger{Cron: value.Value, Pos: value.ValuePos, Schedule: schedule}
+}
+
+func (r *flowReader) checkWaiting(t triggerFields) {
+	if t.maxWait != nil {
+		if minutes, err := strconv.ParseInt(t.maxWait.Value, 0, 64); err != nil || minutes < 1 {
+			r.Refuse(flow.RuleBadTrigger, r.pos(t.maxWait), "maxWaitMins must be a whole number of at least 1")
+		}
+	} else if len(t.dependencies) > 0 {
+		r.Refuse(flow.RuleBadTrigger, t.pos, "a trigger with dependencies needs maxWaitMins").WithHelp("add how many minutes it may wait for them")
+	}
+	names, events := map[string]flow.Pos{}, map[string]flow.Pos{}
+	for _, d := range t.dependencies {
+		// Printing sorts the keys, so equal settings give equal text.
+		event := fmt.Sprintf("%q %q", d.kind.text, d.params)
+		if d.name.pos.Line == 0 || d.kind.pos.Line == 0 {
+			r.Refuse(flow.RuleBadTrigger, d.pos, "a trigger dependency needs a name and a type")
+		} else if first, repeated := names[d.name.text]; repeated {
+			r.Refuse(flow.RuleBadTrigger, d.pos, "there are two trigger dependencies named %q", d.name.text).WithNote(first, "first defined here")
+		} else if first, repeated := events[event]; repeated {
+			r.Refuse(flow.RuleBadTrigger, d.pos, "two trigger dependencies have the same type and params").WithNote(first, "first defined here")
+		}
+		names[d.name.text], events[event] = d.pos, d.pos
+	}
+}

@@ -1,0 +1,103 @@
+package azkaban
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"flowrun/condition"
+	"flowrun/flow"
+	"flowrun/flow/props"
+)
+
+// This file has the checks of a single node that the server makes at upload, in both formats.
+
+func (l *loader) checkReservedName(d *Definition) {
+	if d.Name == "ROOT" {
+		l.Refuse(flow.RuleReservedName, d.Pos, `the server keeps the name "ROOT" for itself`).WithHelp("rename the job")
+	}
+}
+
+func (l *loader) reportDuplicateKey(key word, first flow.Pos) {
+	l.Warn(flow.RuleDuplicateKey, key.pos, "%q is set twice, and this value replaces the first", key.text).
+		WithNote(first, "first set here").
+		WithHelp("keep one of them")
+}
+
+func (d *Definition) setCondition(text word) {
+	d.Condition, d.ConditionPos = condition.Parse(text.text), text.pos
+}
+
+// checkCondition refuses what the server does. forbidden says why a job that exists may not be read, or nil.
+func (l *loader) checkCondition(d *Definition, among siblings, forbidden func(other *Definition) *flow.Problem) {
+	if d.Condition == nil {
+		return
+	}
+	text := d.Condition.Text
+	upload := condition.Check(text)
+	for _, refusal := range upload.Refusals {
+		finding := l.Refuse(flow.RuleBadCondition, l.conditionPos(d, refusal.Piece), "condition of job %q: %s", d.Name, refusal.Message)
+		finding.Help, finding.Fatal = refusal.Help, !refusal.Runnable
+	}
+	for _, ref := range upload.Refs {
+		other := among[ref.Job]
+		if other == nil {
+			l.Refuse(flow.RuleBadCondition, l.conditionPos(d, ref.String()), "condition of job %q reads unknown job %q%s", d.Name, ref.Job, l.didYouMean(ref.Job, among)).
+				WithHelp("a condition can read only jobs of the same flow, not those around or inside it")
+		} else if problem := forbidden(other); problem != nil {
+			l.Refuse(flow.RuleBadCondition, l.conditionPos(d, ref.String()), "condition of job %q reads job %q, %s", d.Name, ref.Job, problem.Message).
+				WithNote(problem.Pos, "defined here").WithHelp("%s", problem.Help)
+		}
+	}
+}
+
+func (l *loader) conditionPos(d *Definition, piece string) flow.Pos {
+	return l.tree.Find(d.ConditionPos, piece, len(d.Condition.Text)+2)
+}
+
+func (l *loader) checkSettings(d *Definition) {
+	written := d.written()
+	for _, key := range []string{keyXms, keyXmx} {
+		entry := written.Lookup(key)
+		if entry == nil || entry.Null || isOneReference(entry.Value) {
+			continue
+		}
+		if problem := l.project.Server.checkMemory(key, entry.Value); problem != nil {
+			finding := l.Refuse(flow.RuleBadMemory, entry.ValuePos, "job %q: %s", d.Name, problem.Message).WithHelp("%s", problem.Help)
+			if _, err := parseMemory(strings.TrimSpace(entry.Value)); err == nil {
+				finding.StillRuns()
+			}
+		}
+	}
+	for range written.WithPrefix(callbackPrefix) {
+		for _, event := range []string{"started", "success", "failure", "completed"} {
+			l.checkCallbacks(d, written, event)
+		}
+		break
+	}
+}
+
+const callbackPrefix = "job.notification."
+
+func (l *loader) checkCallbacks(d *Definition, written props.Stack, event string) {
+	const mostCallbacks, longestBody = 3, 4096
+	key := func(n int, part string) string { return callbackPrefix + event + "." + strconv.Itoa(n) + "." + part }
+	refuse := func(entry *props.Entry, message, help string) {
+		l.Refuse(flow.RuleBadCallback, entry.KeyPos, "job %q: %s", d.Name, message).WithHelp("%s", help).StillRuns()
+	}
+	if entry := written.Lookup(key(0, "url")); entry != nil {
+		refuse(entry, "callbacks are numbered from 1, not 0", "write "+key(1, "url"))
+	}
+	for n := 1; n <= mostCallbacks && written.Get(key(n, "url")) != ""; n++ {
+		method := written.Lookup(key(n, "method"))
+		body := utf8.RuneCountInString(written.Get(key(n, "body")))
+		switch {
+		case method == nil || method.Value == "GET":
+		case method.Value != "POST":
+			refuse(method, fmt.Sprintf("the callback method %q is unknown", method.Value), "write GET or POST")
+		case body == 0 || body > longestBody:
+			refuse(method, fmt.Sprintf("a POST callback needs a body of 1 to %d characters", longestBody), "set "+key(n, "body"))
+		}
+	}
+}

@@ -1,0 +1,234 @@
+package azkaban
+
+import (
+	"slices"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"flowrun/flow"
+	"flowrun/flow/props"
+)
+
+// maxYAMLValues bounds the values read from one file, counting those of an alias each time it is used.
+const maxYAMLValues = 2_000_000
+
+// yamlReader walks one file's nodes with the types that the server's loader expects, and carries on after a mistake.
+type yamlReader struct {
+	*loader
+	file   string
+	values int
+}
+
+type pair struct {
+	key   word
+	value *yaml.Node
+	// inline marks a pair of a mapping written directly under "<<", which the server does not read as text.
+	inline bool
+}
+
+func (r *yamlReader) pos(node *yaml.Node) flow.Pos {
+	if node == nil {
+		return flow.Pos{File: r.file, Line: 1, Column: 1}
+	}
+	return flow.Pos{File: r.file, Line: node.Line, Column: node.Column}
+}
+
+// visit follows an alias, and returns nil for a null or once the file has expanded past the limit.
+func (r *yamlReader) visit(node *yaml.Node) *yaml.Node {
+	if r.values++; node == nil || r.exhausted() {
+		return nil
+	}
+	if node.Kind == yaml.AliasNode {
+		node = node.Alias
+	}
+	if node.Kind == yaml.ScalarNode && node.ShortTag() == "!!null" {
+		return nil
+	}
+	return node
+}
+
+func (r *yamlReader) exhausted() bool { return r.values > maxYAMLValues }
+
+// pairs returns a mapping's entries with merges applied. Of two equal keys the later wins.
+func (r *yamlReader) pairs(mapping *yaml.Node) []pair {
+	return r.merge(mapping, 0)
+}
+
+func (r *yamlReader) merge(mapping *yaml.Node, depth int) []pair {
+	pairs := make([]pair, 0, len(mapping.Content)/2)
+	index := map[string]int{}
+	var sources []*yaml.Node
+	for i := 0; i+1 < len(mapping.Content) && !r.exhausted(); i += 2 {
+		keyNode, value := mapping.Content[i], mapping.Content[i+1]
+		if keyNode.ShortTag() == "!!merge" {
+			if value.Kind == yaml.SequenceNode {
+				sources = append(sources, value.Content...)
+			} else {
+				sources = append(sources, value)
+			}
+			continue
+		}
+		key, _ := r.text(keyNode, "a key")
+		key.pos = r.pos(keyNode)
+		entry := pair{key: key, value: r.visit(value)}
+		if earlier, repeated := index[key.text]; repeated {
+			if !sameScalar(pairs[earlier].value, entry.value) {
+				r.reportDuplicateKey(key, pairs[earlier].key.pos)
+			}
+			pairs[earlier] = entry
+		} else {
+			index[key.text], pairs = len(pairs), append(pairs, entry)
+		}
+	}
+	for _, source := range sources {
+		for _, entry := range r.mergeSource(source, depth) {
+			if _, overridden := index[entry.key.text]; !overridden {
+				entry.inline = entry.inline || source.Kind != yaml.AliasNode
+				index[entry.key.text], pairs = len(pairs), append(pairs, entry)
+			}
+		}
+	}
+	return pairs
+}
+
+func (r *yamlReader) mergeSource(source *yaml.Node, depth int) []pair {
+	mapping := r.visit(source)
+	switch {
+	case mapping == nil || mapping.Kind != yaml.MappingNode:
+		r.Refuse(flow.RuleSchema, r.pos(source), `"<<" merges only mappings`).WithHelp("write <<: *name, where &name marks a mapping")
+		return nil
+	case depth > flow.MaxNesting:
+		r.values = maxYAMLValues + 1
+		return nil
+	}
+	return r.merge(mapping, depth+1)
+}
+
+func sameScalar(a, b *yaml.Node) bool {
+	return a == b || a != nil && b != nil && a.Kind == yaml.ScalarNode && b.Kind == yaml.ScalarNode && a.Value == b.Value
+}
+
+// mapping returns the pairs of a node that must be a mapping or null.
+func (r *yamlReader) mapping(node *yaml.Node, what string) []pair {
+	if node == nil {
+		return nil
+	}
+	if node.Kind != yaml.MappingNode {
+		r.Refuse(flow.RuleSchema, r.pos(node), "%s must be a mapping of keys to values, not %s", what, describe(node)).
+			WithHelp(`write each as "key: value" on a line of its own, with a space after the colon`)
+		return nil
+	}
+	return r.pairs(node)
+}
+
+// fields is mapping for a fixed set of keys. unknown says what to do about another one, or returns "".
+func (r *yamlReader) fields(node *yaml.Node, what string, keys []string, unknown func(key string) string) fields {
+	found := fields{}
+	for _, entry := range r.mapping(node, what) {
+		if slices.Contains(keys, entry.key.text) {
+			found.pairs = append(found.pairs, entry)
+			continue
+		}
+		finding := r.Refuse(flow.RuleSchema, entry.key.pos, "unknown key %q in %s%s", entry.key.text, what, flow.DidYouMean(entry.key.text, keys))
+		if meant := flow.Closest(entry.key.text, keys); meant != "" {
+			// Reading on as if it were spelt right spares the user the consequences of one slip.
+			entry.key.text = meant
+			found.pairs = append(found.pairs, entry)
+			continue
+		}
+		found.stray = true
+		if unknown != nil {
+			finding.Help = unknown(entry.key.text)
+		}
+		if finding.Help == "" {
+			finding.WithHelp("the keys are %s", strings.Join(keys, ", "))
+		}
+	}
+	found.stray = found.stray || node != nil && node.Kind != yaml.MappingNode
+	return found
+}
+
+type fields struct {
+	pairs []pair
+	// stray means that something unreadable was reported, which may well be a key that seems to be missing.
+	stray bool
+}
+
+// get returns a key's pair, whose value is nil if it is absent or null.
+func (f fields) get(key string) pair {
+	for _, entry := range f.pairs {
+		if entry.key.text == key {
+			return entry
+		}
+	}
+	return pair{}
+}
+
+// list returns the items of a node that must be a list or null.
+func (r *yamlReader) list(node *yaml.Node, what, example string) []*yaml.Node {
+	if node == nil {
+		return nil
+	}
+	if node.Kind != yaml.SequenceNode {
+		r.Refuse(flow.RuleSchema, r.pos(node), "%s must be a list, not %s", what, describe(node)).WithHelp("%s", example)
+		return nil
+	}
+	return node.Content
+}
+
+// text returns a value's source text, whatever type it looks like. It returns false for a null.
+func (r *yamlReader) text(node *yaml.Node, what string) (word, bool) {
+	if node = r.visit(node); node == nil {
+		return word{}, false
+	}
+	result := word{node.Value, r.pos(node)}
+	switch {
+	case node.Style&yaml.TaggedStyle != 0 && node.Tag != "!!str":
+		r.Refuse(flow.RuleSchema, result.pos, "%s has the tag %s, but the server takes only text", what, node.Tag).
+			WithHelp("remove the tag, or put the value in quotes")
+	case node.Kind == yaml.ScalarNode || len(node.Content) == 0:
+	case len(node.Content) == 1 && isString(node.Content[0]):
+		// The server builds a string from a list by passing its items to the constructor.
+		result.text = node.Content[0].Value
+	default:
+		r.Refuse(flow.RuleSchema, result.pos, "%s must be text, not %s", what, describe(node)).
+			WithHelp("put the value in quotes")
+	}
+	return result, true
+}
+
+// isString reports whether the server's reader, which follows YAML 1.1, takes a node for a string unprompted.
+func isString(node *yaml.Node) bool {
+	oldBoolean := node.Style == 0 && slices.Contains([]string{"yes", "no", "on", "off"}, strings.ToLower(node.Value))
+	return node.Kind == yaml.ScalarNode && node.ShortTag() == "!!str" && !oldBoolean
+}
+
+// properties reads a mapping of text to text.
+func (r *yamlReader) properties(node *yaml.Node, what string) []props.Entry {
+	pairs := r.mapping(node, what)
+	// The spare place is for a node's type.
+	entries := make([]props.Entry, len(pairs), len(pairs)+1)
+	for i, entry := range pairs {
+		value, present := r.text(entry.value, `the value of "`+entry.key.text+`"`)
+		if !present {
+			value.pos = entry.key.pos
+		} else if entry.inline && entry.value.Kind == yaml.ScalarNode && !isString(entry.value) {
+			r.Refuse(flow.RuleSchema, value.pos, `in a mapping written directly under "<<", the server does not take %s as text`, value.text).
+				WithHelp("put the value in quotes")
+		}
+		entries[i] = props.Entry{Key: entry.key.text, Value: value.text, KeyPos: entry.key.pos, ValuePos: value.pos, Null: !present}
+	}
+	return entries
+}
+
+func describe(node *yaml.Node) string {
+	switch node.Kind {
+	case yaml.MappingNode:
+		return "a mapping"
+	case yaml.SequenceNode:
+		return "a list"
+	default:
+		return `the text "` + flow.Shorten(node.Value, 40) + `"`
+	}
+}

@@ -1,0 +1,128 @@
+package flow
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
+
+// Severity tells what is certain to go wrong from what probably does.
+type Severity string
+
+// The severities of findings.
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+)
+
+// Finding is one mistake in a project's files.
+type Finding struct {
+	Severity Severity `json:"severity"`
+	Rule     Rule     `json:"rule"`
+	Pos
+	Message string `json:"message"`
+	// Help is the way out.
+	Help  string `json:"help,omitempty"`
+	Notes []Note `json:"notes,omitempty"`
+	// Refused means that the server refuses the project for this.
+	Refused bool `json:"refused"`
+	// Fatal means that flowrun cannot run the project either.
+	Fatal bool `json:"-"`
+}
+
+// Note is a second place that a finding is about.
+type Note struct {
+	Pos
+	Message string `json:"message"`
+}
+
+// WithHelp sets the way out.
+func (f *Finding) WithHelp(format string, args ...any) *Finding {
+	f.Help = fmt.Sprintf(format, args...)
+	return f
+}
+
+// WithNote adds a second place.
+func (f *Finding) WithNote(pos Pos, message string) *Finding {
+	f.Notes = append(f.Notes, Note{pos, message})
+	return f
+}
+
+// StillRuns marks a refusal of something whose meaning is clear.
+func (f *Finding) StillRuns() *Finding {
+	f.Fatal = false
+	return f
+}
+
+// Findings collects what a loader finds. The zero value is ready to use.
+type Findings struct {
+	list []*Finding
+	// seen makes one finding of a mistake that several jobs inherit.
+	seen map[findingKey]bool
+}
+
+type findingKey struct {
+	rule    Rule
+	pos     Pos
+	message string
+}
+
+// Refuse records something for which the server refuses the whole project.
+func (c *Findings) Refuse(rule Rule, pos Pos, format string, args ...any) *Finding {
+	f := c.Error(rule, pos, format, args...)
+	f.Refused, f.Fatal = true, true
+	return f
+}
+
+// Error records something that the server accepts but that is certain to fail there.
+func (c *Findings) Error(rule Rule, pos Pos, format string, args ...any) *Finding {
+	f := c.Warn(rule, pos, format, args...)
+	f.Severity = Error
+	return f
+}
+
+// Warn records something that probably does not do what its author meant.
+func (c *Findings) Warn(rule Rule, pos Pos, format string, args ...any) *Finding {
+	return c.Add(Finding{Severity: Warning, Rule: rule, Pos: pos, Message: fmt.Sprintf(format, args...)})
+}
+
+// Exceed records input past one of flowrun's stated limits.
+func (c *Findings) Exceed(pos Pos, format string, args ...any) *Finding {
+	return c.Refuse(RuleLimit, pos, format, args...)
+}
+
+// Add records a finding unless the same one is there already.
+func (c *Findings) Add(f Finding) *Finding {
+	key := findingKey{f.Rule, f.Pos, f.Message}
+	if c.seen == nil {
+		c.seen = map[findingKey]bool{}
+	}
+	if !c.seen[key] {
+		c.seen[key] = true
+		c.list = append(c.list, &f)
+	}
+	return &f
+}
+
+// Fatal reports whether something was found that stops the project from running.
+func (c *Findings) Fatal() bool {
+	return slices.ContainsFunc(c.list, func(f *Finding) bool { return f.Fatal })
+}
+
+// Len is the number of findings so far.
+func (c *Findings) Len() int { return len(c.list) }
+
+// Sorted returns the findings by file, line and column.
+func (c *Findings) Sorted() []Finding {
+	sorted := make([]Finding, len(c.list))
+	for i, f := range c.list {
+		sorted[i] = *f
+	}
+	slices.SortStableFunc(sorted, func(a, b Finding) int { return ComparePos(a.Pos, b.Pos) })
+	return sorted
+}
+
+// ComparePos orders places by file, line and column.
+func ComparePos(a, b Pos) int {
+	return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
+}

@@ -1,0 +1,119 @@
+// Package flow is the model that every engine loads into: a project, its flows and their nodes,
+// and the findings about them. Nothing in it changes once a project is loaded.
+package flow
+
+import (
+	"slices"
+
+	"flowrun/flow/props"
+)
+
+// Pos is a place in a project's files.
+type Pos = props.Pos
+
+// Project is a loaded project, whether or not the server would accept it.
+type Project struct {
+	// Kind names the engine and format, such as "azkaban-2.0". It is empty if there is no project.
+	Kind     string
+	Tree     *Tree
+	Flows    []*Flow
+	Findings []Finding
+}
+
+// Flow is a runnable graph, with its embedded flows expanded.
+type Flow struct {
+	Name string
+	Pos  Pos
+	// Nodes are in starting order: each after its parents, an embedded flow's right after it.
+	Nodes []*Node
+	// Broken is why this flow cannot run although the server accepts it, or nil.
+	Broken *Finding
+}
+
+// Node is a job or an embedded flow.
+type Node struct {
+	// ID is unique in the flow: the names of the enclosing nodes and this one's, joined by colons.
+	ID   string
+	Name string
+	Type string
+	Pos  Pos
+	// Index is the node's place in Flow.Nodes.
+	Index     int
+	Condition string
+	Parents   []*Node
+	Children  []*Node
+	// Outer is the embedded flow that holds this node, or nil at the top.
+	Outer *Node
+	// Embeds marks an embedded flow, whose own nodes are Inner.
+	Embeds bool
+	Inner  []*Node
+}
+
+// Top returns the nodes that no embedded flow holds.
+func (f *Flow) Top() []*Node {
+	return slices.DeleteFunc(slices.Clone(f.Nodes), func(n *Node) bool { return n.Outer != nil })
+}
+
+// JobCount is the number of nodes that are not embedded flows.
+func (f *Flow) JobCount() int {
+	count := 0
+	for _, node := range f.Nodes {
+		if !node.Embeds {
+			count++
+		}
+	}
+	return count
+}
+
+// Depth is the number of embedded flows around the node.
+func (n *Node) Depth() int {
+	depth := 0
+	for outer := n.Outer; outer != nil; outer = outer.Outer {
+		depth++
+	}
+	return depth
+}
+
+// IDs returns the ids of nodes, in order.
+func IDs(nodes []*Node) []string {
+	ids := make([]string, len(nodes))
+	for i, node := range nodes {
+		ids[i] = node.ID
+	}
+	return ids
+}
+
+// FlowNames returns the names of the project's flows, in order.
+func (p *Project) FlowNames() []string {
+	names := make([]string, len(p.Flows))
+	for i, f := range p.Flows {
+		names[i] = f.Name
+	}
+	return names
+}
+
+// Accepted is the server's verdict on the project.
+func (p *Project) Accepted() bool {
+	return !slices.ContainsFunc(p.Findings, func(f Finding) bool { return f.Refused })
+}
+
+// Runnable reports whether the project's meaning is clear enough to run its flows.
+func (p *Project) Runnable() bool {
+	return !slices.ContainsFunc(p.Findings, func(f Finding) bool { return f.Fatal })
+}
+
+// FindingsOf leaves out the findings that only concern other flows than those given.
+func (p *Project) FindingsOf(flows []*Flow) []Finding {
+	foreign := map[string]bool{}
+	mark := func(flows []*Flow, isForeign bool) {
+		for _, f := range flows {
+			foreign[f.Pos.File] = isForeign
+			for _, node := range f.Nodes {
+				foreign[node.Pos.File] = isForeign
+			}
+		}
+	}
+	mark(p.Flows, true)
+	mark(flows, false)
+	return slices.DeleteFunc(slices.Clone(p.Findings), func(f Finding) bool { return foreign[f.File] && !f.Refused })
+}

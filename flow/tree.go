@@ -1,0 +1,174 @@
+package flow
+
+import (
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"slices"
+	"sort"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"flowrun/flow/props"
+)
+
+// Tree is the files of a project, from a folder or a zip. It is not safe for concurrent loading.
+type Tree struct {
+	// Name is the folder's name, or the zip's without its suffix.
+	Name string
+	Zip  bool
+	// Files are sorted by path, and include folders.
+	Files []File
+	Open  func(path string) (io.ReadCloser, error)
+	// Findings are about the archive itself.
+	Findings []Finding
+
+	texts map[string]*text
+}
+
+// File is an entry of a Tree. Its path is relative and uses slashes.
+type File struct {
+	Path    string
+	Size    int64
+	Mode    fs.FileMode
+	ModTime time.Time
+}
+
+// Stat looks a path up.
+func (t *Tree) Stat(name string) (File, bool) {
+	i, found := slices.BinarySearchFunc(t.Files, name, func(f File, name string) int { return strings.Compare(f.Path, name) })
+	if !found {
+		return File{}, false
+	}
+	return t.Files[i], true
+}
+
+// WithSuffix returns the paths of the files that end in suffix and are not hidden.
+func (t *Tree) WithSuffix(suffix string) []string {
+	var paths []string
+	for _, f := range t.Files {
+		if strings.HasSuffix(f.Path, suffix) && !f.Mode.IsDir() && !strings.HasPrefix(path.Base(f.Path), ".") {
+			paths = append(paths, f.Path)
+		}
+	}
+	return paths
+}
+
+// IsLitter reports whether a path is something that an operating system leaves among a user's files.
+func IsLitter(name string) bool {
+	base := path.Base(name)
+	return base == ".DS_Store" || base == "Thumbs.db" || strings.HasPrefix(base, "._") ||
+		slices.Contains(strings.Split(name, "/"), "__MACOSX")
+}
+
+// Head returns up to limit bytes from the start of a file.
+func (t *Tree) Head(name string, limit int64) (string, error) {
+	file, err := t.Open(name)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, limit))
+	return string(data), err
+}
+
+// ReadDefinition returns a definition file's bytes, and keeps them for showing its lines.
+// If it cannot, it records why and returns false.
+func (t *Tree) ReadDefinition(name string, findings *Findings) (string, bool) {
+	if known, ok := t.texts[name]; ok {
+		return known.content, true
+	}
+	content, err := t.Head(name, MaxDefinitionSize+1)
+	switch {
+	case err != nil:
+		findings.Refuse(RuleUnreadable, Pos{File: name}, "cannot read the file: %v", Cause(err))
+		return "", false
+	case len(content) > MaxDefinitionSize:
+		findings.Exceed(Pos{File: name}, "the file is larger than %s, the limit for a definition", Size(MaxDefinitionSize))
+		return "", false
+	}
+	t.Remember(name, content)
+	return content, true
+}
+
+// Remember sets the text to which places in a file refer.
+func (t *Tree) Remember(name, content string) {
+	if t.texts == nil {
+		t.texts = map[string]*text{}
+	}
+	t.texts[name] = &text{content: content}
+}
+
+// Line returns the line at pos of a file that was read, or "".
+func (t *Tree) Line(pos Pos) string {
+	line, _ := props.CutLine(t.texts[pos.File].from(pos.Line))
+	return line
+}
+
+// Find returns the place of needle within span bytes after pos, or pos if it is not written there.
+func (t *Tree) Find(pos Pos, needle string, span int) Pos {
+	rest := t.texts[pos.File].from(pos.Line)
+	for range pos.Column - 1 {
+		_, size := utf8.DecodeRuneInString(rest)
+		rest = rest[size:]
+	}
+	offset := strings.Index(rest[:min(len(rest), span)], needle)
+	if offset < 0 {
+		return pos
+	}
+	return Advance(pos, rest[:offset])
+}
+
+// Advance returns the place that follows passed, if that starts at pos.
+func Advance(pos Pos, passed string) Pos {
+	for {
+		line, rest := props.CutLine(passed)
+		if len(line) == len(passed) {
+			pos.Column += utf8.RuneCountInString(line)
+			return pos
+		}
+		pos.Line, pos.Column, passed = pos.Line+1, 1, rest
+	}
+}
+
+// Sort puts Files in the order that Stat needs.
+func (t *Tree) Sort() {
+	sort.Slice(t.Files, func(i, j int) bool { return t.Files[i].Path < t.Files[j].Path })
+}
+
+type text struct {
+	content string
+	// starts holds the offset of each line; most files never need it.
+	starts []int
+}
+
+// from returns the text from the start of a line on.
+func (t *text) from(line int) string {
+	if t == nil {
+		return ""
+	}
+	if t.starts == nil {
+		for rest := strings.TrimPrefix(t.content, props.BOM); rest != ""; _, rest = props.CutLine(rest) {
+			t.starts = append(t.starts, len(t.content)-len(rest))
+		}
+	}
+	if line < 1 || line > len(t.starts) {
+		return ""
+	}
+	return t.content[t.starts[line-1]:]
+}
+
+// Size writes a number of bytes for a person.
+func Size(bytes int64) string {
+	const units = "KMGT"
+	if bytes < 1024 {
+		return Count(int(bytes), "byte")
+	}
+	value, unit := float64(bytes)/1024, 0
+	for ; value >= 1024 && unit < len(units)-1; unit++ {
+		value /= 1024
+	}
+	return fmt.Sprintf("%s %cB", strings.TrimSuffix(fmt.Sprintf("%.1f", value), ".0"), units[unit])
+}

@@ -1,0 +1,79 @@
+package flow
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Closest returns the candidate that word is probably a slip for, or "".
+func Closest(word string, candidates []string) string {
+	const longestName = 100
+	if len(word) > longestName {
+		return ""
+	}
+	lower := strings.ToLower(word)
+	best, limit := "", min(utf8.RuneCountInString(word)/3, 2)
+	for _, candidate := range candidates {
+		if candidate == word || max(len(candidate)-len(word), len(word)-len(candidate)) > limit*utf8.UTFMax {
+			continue
+		}
+		if distance := slips(lower, strings.ToLower(candidate)); distance <= limit {
+			best, limit = candidate, distance-1
+		}
+	}
+	return best
+}
+
+// slips is the edit distance, except that swapping two neighbours is one slip.
+func slips(a, b string) int {
+	distance := levenshtein.ComputeDistance(a, b)
+	if distance == 2 && len(a) == len(b) {
+		for i := range len(a) - 1 {
+			if a[i] != b[i] {
+				if a[i] == b[i+1] && a[i+1] == b[i] && a[i+2:] == b[i+2:] {
+					return 1
+				}
+				break
+			}
+		}
+	}
+	return distance
+}
+
+// DidYouMean returns `; did you mean "x"?` to end a message with, or "" if no candidate is close.
+func DidYouMean(word string, candidates []string) string {
+	if closest := Closest(word, candidates); closest != "" {
+		return fmt.Sprintf("; did you mean %q?", closest)
+	}
+	return ""
+}
+
+// Count writes a number with its noun: "1 job", "2 jobs".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
+
+// List joins names with commas, and counts those beyond limit instead of naming them.
+func List(names []string, limit int) string {
+	if len(names) <= limit {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:limit], ", "), len(names)-limit)
+}
+
+// Shorten cuts text to limit characters for use in a message.
+func Shorten(text string, limit int) string {
+	for i := range text {
+		if limit--; limit < 0 {
+			return text[:i] + "..."
+		}
+	}
+	return text
+}
