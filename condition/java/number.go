@@ -8,7 +8,7 @@ import (
 
 // FormatDouble is Double.toString: 3.0, 0.001, 1.0E7.
 //
-// For a few values, nearly all beyond 1e19, Java 8 picks a longer spelling of the same number.
+// For a few very large or very small values, such as 1e23, Java 8 picks a longer spelling of the same number.
 func FormatDouble(f float64) string { return formatReal(f, 64, 53) }
 
 // FormatFloat is Float.toString.

@@ -71,7 +71,9 @@ func (c call) takes(lists ...string) bool {
 	return slices.Contains(lists, c.signature[len(c.name)+1:len(c.signature)-1])
 }
 
-func listed(word, list string) bool { return slices.Contains(strings.Fields(list), word) }
+func listed(word, list string) bool {
+	return strings.Contains(list, word) && slices.Contains(strings.Fields(list), word)
+}
 
 // invoke calls a method. Any error but an UnsupportedError stands for a Java exception.
 func invoke(receiver value, c call) (value, error) {

@@ -52,9 +52,6 @@ func (a array) element(key value) (value, error) {
 		return nil, err
 	}
 	index, err := strconv.ParseInt(written, 10, 32)
-	if _, number := key.(integer); err != nil && number || key.class() == "Float" || key.class() == "Double" {
-		return nil, unsupported("the index %.40s", written)
-	}
 	if err != nil || index < 0 || index >= int64(len(a.items)) {
 		return nil, fmt.Errorf("an array of %d has no element %.40s", len(a.items), written)
 	}

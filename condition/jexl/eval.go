@@ -218,17 +218,20 @@ func (e *evaluator) lookUp(receiver value, next step) (value, error) {
 	if err != nil {
 		return nil, err
 	}
-	_, constant := next.key.(literal)
 	index, whole := key.(integer)
+	name, named := key.(text)
+	_, constant := next.key.(literal)
 	switch {
-	case next.kind == indexStep && constant && (receiver == nil || !whole || index.width != intWidth),
-		whole && constant && index.width != intWidth:
-		// JEXL lets a constant evaluate itself here, so that a[0] is 0 when a is null.
-		return key, nil
+	case whole && index.width != intWidth, !whole && !named && key != nil, named && name == "":
+		return nil, unsupported("an index that is neither an int nor a name")
+	case receiver == nil && next.kind == indexStep && whole && constant:
+		return key, nil // with nothing to index, JEXL takes the number itself: a[0] is 0
 	case receiver == nil && next.kind == indexStep:
 		return nil, e.onNull("null is indexed")
-	case receiver == nil || key == nil:
+	case receiver == nil:
 		return nil, nil
+	case key == nil:
+		return nil, unsupported("an index that is null")
 	}
 	return e.lenient(readProperty(receiver, key, e))
 }

@@ -85,7 +85,7 @@ func newMoment(kind momentKind, c call) (value, error) {
 		}
 		return nil, errLacking
 	}
-	if listed(parameterType(args[0]), "int long Date") {
+	if listed(parameterType(args[0]), "int long Date") && widthOf(args[0]) != bigWidth {
 		return momentAt(kind, c.instant(0).In(in))
 	}
 	return nil, errNoMethod

@@ -21,10 +21,10 @@ func (m moment) iso() text {
 
 // format is toString(pattern). Its letters look like SimpleDateFormat's, but Y, S, Z and others differ.
 func (m moment) format(pattern string) (value, error) {
-	if pattern == "" {
+	parts, _ := java.SplitPattern(pattern)
+	if len(parts) == 0 {
 		return nil, errors.New("the date pattern is empty")
 	}
-	parts, _ := java.SplitPattern(pattern)
 	var out strings.Builder
 	for _, part := range parts {
 		written, err := m.formatPart(part)
@@ -88,8 +88,8 @@ func (m moment) formatYear(part java.PatternPart) string {
 	if part.Count == 2 {
 		return part.Number(max(year, -year) % 100)
 	}
-	if part.Letter == 'Y' { // the year of the era has no sign
-		year = max(year, -year)
+	if part.Letter == 'Y' && year < 1 { // the year 0 is 1 BC
+		year = 1 - year
 	}
 	return part.Number(year)
 }

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"flowrun/condition/java"
 )
 
 // zone is a DateTimeZone. With no static calls in JEXL, others are reached through one: getZone().forID("UTC").
@@ -49,11 +51,13 @@ func (z zone) call(c call) (value, error) {
 	return nil, errNoMethod
 }
 
+// zoneID refuses Go's "Local", and short names such as PRC, which Joda replaces with what they stand for.
 func zoneID(location *time.Location) (string, error) {
-	if id := location.String(); id != "Local" && id != "" {
+	id := location.String()
+	if id == "UTC" || strings.ContainsAny(id, "/:") {
 		return id, nil
 	}
-	return "", unsupported("the id of a time zone that has no name")
+	return "", unsupported("the id of the time zone %q", id)
 }
 
 var offsetText = regexp.MustCompile(`^([+-])([01][0-9]|2[0-3])(?::?([0-5][0-9]))?$`)
@@ -118,11 +122,14 @@ func earliestInZone(wall time.Time, in *time.Location) time.Time {
 	return wall.Add(-before).In(in)
 }
 
-// inZoneKeepingOffset is earliestInZone, but prefers the offset that the zone had at the original instant.
+// inZoneKeepingOffset places a wall-clock time at the offset that the zone had at the original instant, if it can.
 func inZoneKeepingOffset(wall time.Time, in *time.Location, original time.Time) time.Time {
 	offset := offsetAt(original, in)
 	if t := wall.Add(-offset); offsetAt(t, in) == offset {
 		return t.In(in)
+	}
+	if offsetAt(wall, in) >= 0 { // east of Greenwich, Joda then takes the later of two
+		return java.InZone(wall, in)
 	}
 	return earliestInZone(wall, in)
 }

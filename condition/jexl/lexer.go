@@ -104,8 +104,8 @@ var operatorWords = map[string]string{
 func readString(rest string) (token, error) {
 	escaped := false
 	for i, r := range rest[1:] {
-		if strings.ContainsRune("\n\r\t\b\f", r) {
-			return token{}, errors.New("a string holds a tab, a line break or another control character")
+		if r == '\n' || r == '\r' {
+			return token{}, errors.New("a string holds a line break")
 		}
 		if r == rune(rest[0]) && !escaped {
 			return token{kind: stringToken, written: rest[:i+2]}, nil

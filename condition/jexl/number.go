@@ -90,11 +90,7 @@ func readInteger(target width, c call) (value, error) {
 		return nil, errNoMethod
 	}
 	written, _ := display(c.args[0])
-	n, err := strconv.ParseInt(written, 10, 32<<target)
-	if err != nil {
-		return nil, formatError{written}
-	}
-	return integer{big.NewInt(n), target}, nil
+	return parseSized(written, target)
 }
 
 // fraction is a Double or, if single, a Float.

@@ -67,7 +67,7 @@ func realLiteral(written string) node {
 
 // reference reads a value and what follows its dots. An index may follow only a name or a parenthesis.
 func (p *parser) reference() node {
-	indexable := p.at("(") || p.atName("[")
+	bare, indexable := p.peek(0).kind == nameToken, p.at("(") || p.atName("[")
 	result := path{start: p.referenceStart()}
 	for {
 		for indexable && p.accept("[") {
@@ -80,7 +80,7 @@ func (p *parser) reference() node {
 		indexable = p.atName("[")
 		result.steps = append(result.steps, p.member())
 	}
-	if _, named := result.start.(variable); named && len(result.steps) == 0 {
+	if bare && len(result.steps) == 0 {
 		return result.start
 	}
 	return result

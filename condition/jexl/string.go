@@ -224,8 +224,8 @@ func (ch character) call(c call) (value, error) {
 	if c.signature == "toString()" {
 		return text(rune(ch)), nil
 	}
-	// Character has dozens of static methods, nearly all named so.
-	for _, verb := range []string{"char", "codePoint", "compare", "digit", "forDigit", "get", "is", "to", "valueOf"} {
+	// Character has dozens of static methods, all named so.
+	for _, verb := range []string{"char", "codePoint", "compare", "digit", "for", "get", "high", "is", "low", "offset", "reverse", "to", "value"} {
 		if strings.HasPrefix(c.name, verb) {
 			return nil, errLacking
 		}

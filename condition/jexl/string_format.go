@@ -15,14 +15,14 @@ import (
 // callStringStatic runs String's static methods, which JEXL reaches through any string: "".format("%02d", 7).
 func callStringStatic(c call) (value, error) {
 	// How JEXL spreads null and arrays over a variable argument list has too many cases to promise.
-	if c.hasNull() || slices.ContainsFunc(c.args, func(arg value) bool { return arg.class() == "Array" }) {
+	if len(c.args) == 0 || c.hasNull() || slices.ContainsFunc(c.args, func(arg value) bool { return arg.class() == "Array" }) {
 		return nil, errLacking
 	}
 	switch {
 	case c.name == "valueOf" && len(c.args) == 1:
 		written, err := display(c.args[0])
 		return text(written), err
-	case c.name == "valueOf" || len(c.args) == 0 || c.args[0].class() != "String":
+	case c.name == "valueOf" || c.args[0].class() != "String":
 		return nil, errNoMethod
 	case c.name == "format":
 		return formatString(c.text(0), c.args[1:])

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"flowrun/condition/java"
 )
@@ -97,7 +98,7 @@ func truthy(v value) bool {
 }
 
 var (
-	integerText = regexp.MustCompile(`^[+-]?[0-9]+$`)
+	integerText = regexp.MustCompile(`^[+-]?\p{Nd}+$`)
 	doubleText  = regexp.MustCompile(`^[+-]?(NaN|Infinity|([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?[fFdD]?|0[xX][0-9a-fA-F.]+[pP][+-]?[0-9]+[fFdD]?)$`)
 )
 
@@ -105,11 +106,26 @@ func parseInteger(s string) (*big.Int, error) {
 	if !integerText.MatchString(s) {
 		return nil, formatError{s}
 	}
+	if strings.ContainsFunc(s, func(r rune) bool { return r > unicode.MaxASCII }) {
+		return nil, unsupported("digits other than 0 to 9")
+	}
 	if len(s) > maxDigits {
 		return nil, errTooManyDigits
 	}
 	n, _ := new(big.Int).SetString(s, 10)
 	return n, nil
+}
+
+// parseSized is parseInt and parseLong. On an error it gives 0.
+func parseSized(s string, target width) (integer, error) {
+	n, err := parseInteger(s)
+	if err != nil {
+		return newInt(0), err
+	}
+	if sized := narrowest(n, target); sized.width == target {
+		return sized, nil
+	}
+	return newInt(0), formatError{s}
 }
 
 func parseDouble(s string) (float64, error) {
@@ -158,16 +174,16 @@ func toLong(v value) (int64, error) {
 	case integer:
 		return v.long(), nil
 	case fraction:
+		if !v.single { // JEXL 2.1.1 takes every double for 0 here
+			return 0, nil
+		}
 		return v.truncate(math.MinInt64, math.MaxInt64), nil
 	case text:
 		if v == "" {
 			return 0, nil
 		}
-		n, err := strconv.ParseInt(string(v), 10, 64)
-		if err != nil {
-			return 0, formatError{string(v)}
-		}
-		return n, nil
+		n, err := parseSized(string(v), longWidth)
+		return n.long(), err
 	}
 	n, err := toInteger(v)
 	if err != nil {
