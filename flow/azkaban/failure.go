@@ -1,0 +1,54 @@
+package azkaban
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"flowrun/condition"
+	"flowrun/flow"
+	"flowrun/flow/props"
+)
+
+const (
+	keyRetries = "retries"
+	keyBackoff = "retry.backoff"
+)
+
+// Handled reports whether the server overlooks a job's failure:
+// the job has children, and each has a macro other than all_success.
+func (f *Flow) Handled(node *flow.Node) bool {
+	return len(node.Children) > 0 && !slices.ContainsFunc(node.Children, func(child *flow.Node) bool {
+		return f.Definition(child).Macro() == condition.AllSuccess
+	})
+}
+
+// Retries returns how often a job may be tried again. On the server a problem here aborts the run.
+func Retries(stack props.Stack) (int, *flow.Problem) {
+	count, problem := wholeNumber(stack, keyRetries, 32, "retries")
+	return int(count), problem
+}
+
+// Backoff returns the wait before a retry. On the server a problem here aborts the run.
+func Backoff(stack props.Stack) (time.Duration, *flow.Problem) {
+	milliseconds, problem := wholeNumber(stack, keyBackoff, 64, "milliseconds")
+	return time.Duration(max(0, min(milliseconds, math.MaxInt64/int64(time.Millisecond)))) * time.Millisecond, problem
+}
+
+func wholeNumber(stack props.Stack, key string, bits int, unit string) (int64, *flow.Problem) {
+	entry := stack.Lookup(key)
+	if entry == nil {
+		return 0, nil
+	}
+	number, err := strconv.ParseInt(javaTrim(entry.Value), 10, bits)
+	if err == nil {
+		return number, nil
+	}
+	problem := flow.Problemf(entry.ValuePos, "%s is %q, not a whole number", key, entry.Value)
+	if strings.Contains(entry.Value, "${") {
+		return 0, problem.WithHelp("the server does not substitute variables in %s; write the number, or pass -p %[1]s=N", key)
+	}
+	return 0, problem.WithHelp("write the number of %s, with no unit or comment", unit)
+}

@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"flowrun/flow"
+)
+
+// normalize moves flags ahead of a command's arguments. The library takes all that follows
+// the first argument for more arguments, so "run etl --dry-run" would really run.
+func normalize(commands []*cli.Command, args []string) ([]string, error) {
+	var command *cli.Command
+	at := slices.IndexFunc(args, func(arg string) bool {
+		i := slices.IndexFunc(commands, func(c *cli.Command) bool { return c.Name == arg })
+		if i >= 0 {
+			command = commands[i]
+		}
+		return i >= 0
+	})
+	if at < 0 || at > 0 && !strings.HasPrefix(args[0], "-") {
+		return args, nil
+	}
+	flags := []string{command.Name}
+	var positional []string
+	for rest := slices.Concat(args[:at], args[at+1:]); len(rest) > 0; {
+		arg := rest[0]
+		rest = rest[1:]
+		switch {
+		case arg == "--":
+			positional, rest = append(positional, rest...), nil
+		case arg == "-h" || arg == "--help" || arg == "-help":
+			return []string{command.Name, "--help"}, nil
+		case !strings.HasPrefix(arg, "-") || arg == "-":
+			positional = append(positional, arg)
+		default:
+			read, used, err := readFlag(command, arg, rest)
+			if err != nil {
+				return nil, err
+			}
+			flags, rest = append(flags, read...), rest[used:]
+		}
+	}
+	return slices.Concat(flags, []string{"--"}, positional), nil
+}
+
+// readFlag rewrites one flag to --name or --name=value, and says how many words of rest it used.
+func readFlag(command *cli.Command, arg string, rest []string) (flags []string, used int, err error) {
+	name, value, hasValue := strings.Cut(strings.TrimPrefix(arg[1:], "-"), "=")
+	flag := findFlag(command, name)
+	if short := findFlag(command, arg[1:2]); flag == nil && short != nil {
+		if !short.TakesValue() {
+			// As in -nv.
+			if flags, used, err = readFlag(command, "-"+arg[2:], rest); err == nil {
+				return append(flags, "--"+short.Names()[0]), used, nil
+			}
+		} else {
+			// As in -j4 and -Dkey=value.
+			flag, value, hasValue = short, arg[2:], true
+		}
+	}
+	switch {
+	case flag == nil:
+		return nil, 0, unknownFlag(command, arg, name)
+	case !hasValue && !flag.TakesValue():
+		return []string{"--" + flag.Names()[0]}, 0, nil
+	case !hasValue && (len(rest) == 0 || isFlagOf(command, rest[0])):
+		return nil, 0, fmt.Errorf("%s needs a value; see: flowrun %s --help", arg, command.Name)
+	case !hasValue:
+		value, used = rest[0], 1
+	}
+	return []string{"--" + flag.Names()[0] + "=" + value}, used, nil
+}
+
+// isFlagOf keeps a flag whose value was forgotten from swallowing the next, which may be --dry-run.
+func isFlagOf(command *cli.Command, arg string) bool {
+	return strings.HasPrefix(arg, "-") && findFlag(command, strings.TrimLeft(arg, "-")) != nil
+}
+
+func findFlag(command *cli.Command, name string) cli.DocGenerationFlag {
+	for _, flag := range command.Flags {
+		if slices.Contains(flag.Names(), name) {
+			return flag.(cli.DocGenerationFlag)
+		}
+	}
+	return nil
+}
+
+func unknownFlag(command *cli.Command, arg, name string) error {
+	var names []string
+	for _, flag := range command.Flags {
+		names = append(names, "--"+flag.Names()[0])
+	}
+	hint := flow.DidYouMean("--"+name, names)
+	if hint == "" {
+		hint = "; see: flowrun " + command.Name + " --help"
+	}
+	arg, _, _ = strings.Cut(arg, "=")
+	return fmt.Errorf("%s has no flag %s%s", command.Name, arg, hint)
+}

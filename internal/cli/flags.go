@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"flowrun/flow/props"
+)
+
+const (
+	formatText = "text"
+	formatJSON = "json"
+)
+
+// choiceFlag takes one of a few words, of which the first is the default.
+func choiceFlag(name, usage string, choices ...string) cli.Flag {
+	return &cli.StringFlag{
+		Name: name, Value: choices[0], Usage: usage + ": " + strings.Join(choices, ", "), DefaultText: choices[0],
+		Action: func(_ *cli.Context, value string) error {
+			if !slices.Contains(choices, value) {
+				return fmt.Errorf("--%s takes %s, not %q", name, strings.Join(choices, ", "), value)
+			}
+			return nil
+		},
+	}
+}
+
+func switchFlag(name, usage string, aliases ...string) cli.Flag {
+	return &cli.BoolFlag{Name: name, Aliases: aliases, Usage: usage, DisableDefaultText: true}
+}
+
+func listFlag(name, usage string, aliases ...string) cli.Flag {
+	return &cli.StringSliceFlag{Name: name, Aliases: aliases, Usage: usage, KeepSpace: true}
+}
+
+// outputFlags are those of every command that prints a result.
+func outputFlags(moreFormats ...string) []cli.Flag {
+	return []cli.Flag{
+		choiceFlag("format", "write the result as `FORMAT`", append([]string{formatText, formatJSON}, moreFormats...)...),
+		choiceFlag("color", "`WHEN` to use colour", "auto", "always", "never"),
+	}
+}
+
+func paramFlag() cli.Flag {
+	return listFlag("param", "set the run parameter `KEY=VALUE`", "p", "D")
+}
+
+func parseParams(c *cli.Context) (*props.Layer, error) {
+	var entries []props.Entry
+	for _, pair := range c.StringSlice("param") {
+		key, value, ok := strings.Cut(pair, "=")
+		if key = strings.TrimSpace(key); !ok || key == "" {
+			return nil, fmt.Errorf("-p takes KEY=VALUE, not %q", pair)
+		}
+		entries = append(entries, props.Entry{Key: key, Value: value})
+	}
+	return props.NewLayer("run parameter", entries), nil
+}
+
+// durationFlag shows a zero default as none.
+func durationFlag(name, usage string, standard time.Duration) cli.Flag {
+	flag := &cli.GenericFlag{Name: name, Usage: usage, Value: (*durationValue)(&standard), DefaultText: "none"}
+	if standard > 0 {
+		flag.DefaultText = standard.String()
+	}
+	return flag
+}
+
+// durationValue is for its error message, which the library's own duration flag lacks.
+type durationValue time.Duration
+
+func (d *durationValue) String() string { return time.Duration(*d).String() }
+
+func (d *durationValue) Set(text string) error {
+	parsed, err := time.ParseDuration(text)
+	if err != nil || parsed < 0 {
+		return errors.New("write a time with its unit, such as 90s, 15m or 2h")
+	}
+	*d = durationValue(parsed)
+	return nil
+}

@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"flowrun/flow"
+	"flowrun/internal/engine"
+	"flowrun/internal/jsonout"
+)
+
+func listCommand(system System) *cli.Command {
+	return &cli.Command{
+		Name:        "list",
+		Usage:       "list a project's flows, their sizes and the parameters that they need",
+		ArgsUsage:   "[PATH]",
+		Description: "Examples:\n  flowrun list etl/\n  flowrun list etl.zip --format json",
+		Flags:       append(outputFlags(), paramFlag()),
+		Action:      action(system, 1, call.list),
+	}
+}
+
+func (c call) list() error {
+	return c.withFlows(func(project *engine.Project, flows []*flow.Flow) error {
+		request, err := c.request(project)
+		switch {
+		case err != nil:
+			return err
+		case c.json():
+			return jsonout.List(c.Stdout, project.Outlines(flows, request))
+		case len(flows) == 0:
+			return nil
+		}
+		return c.print(c.style(c.Stdout).List(project.Outlines(flows, request)))
+	})
+}
+
+func graphCommand(system System) *cli.Command {
+	return &cli.Command{
+		Name:        "graph",
+		Usage:       "show which job waits for which",
+		ArgsUsage:   "[PATH [FLOW]]",
+		Description: "With no FLOW, every flow is shown.\n\nExamples:\n  flowrun graph etl/ nightly\n  flowrun graph etl/ --format json",
+		Flags:       outputFlags(),
+		Action:      action(system, 2, call.graph),
+	}
+}
+
+func (c call) graph() error {
+	return c.withFlows(func(_ *engine.Project, flows []*flow.Flow) error {
+		if c.json() {
+			return jsonout.Graph(c.Stdout, flows)
+		}
+		texts := make([]string, len(flows))
+		for i, f := range flows {
+			texts[i] = c.style(c.Stdout).Graph(f)
+		}
+		return c.print(strings.Join(texts, "\n"))
+	})
+}

@@ -1,0 +1,176 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"flowrun/flow"
+	"flowrun/internal/console"
+	"flowrun/internal/engine"
+	"flowrun/internal/jsonout"
+	"flowrun/internal/workspace"
+	"flowrun/runner"
+	scheduler "flowrun/runner/azkaban"
+)
+
+func runCommand(system System) *cli.Command {
+	return &cli.Command{
+		Name:      "run",
+		Usage:     "run a flow here, as the server would",
+		ArgsUsage: "[PATH [FLOW]]",
+		Description: `Jobs work in a fresh copy of the project. FLOW may be left out if there is only one.
+
+Examples:
+  flowrun run etl/ nightly -p dt=2020-06-26
+  flowrun run etl/nightly.flow --dry-run
+  flowrun run etl.zip --skip 'export_*' -j 2 > run.log`,
+		Flags: slices.Concat([]cli.Flag{
+			paramFlag(),
+			switchFlag("dry-run", "print the order and each final command; start nothing, write nothing", "n"),
+			switchFlag("all", "run every flow in turn"),
+			listFlag("skip", "leave out `JOB`, a full id or a glob"),
+			choiceFlag("on-failure", "the `ACTION` after a failure",
+				string(scheduler.FinishRunning), string(scheduler.CancelAll), string(scheduler.FinishPossible)),
+			switchFlag("in-place", "run in the project's own folder, not in a copy"),
+		}, executionFlags(), outputFlags()),
+		Action: action(system, 2, call.run),
+	}
+}
+
+// executionFlags are those of every command that starts jobs.
+func executionFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.IntFlag{Name: "jobs", Aliases: []string{"j"}, Value: 10, Usage: "run at most `N` jobs at once", Action: func(_ *cli.Context, jobs int) error {
+			if jobs < 1 {
+				return errors.New("--jobs must be at least 1")
+			}
+			return nil
+		}},
+		durationFlag("timeout", "stop the run after `DURATION`, such as 90s or 2h", 0),
+		durationFlag("job-timeout", "stop a job, and start no more, after `DURATION`", 0),
+		durationFlag("kill-grace", "the `DURATION` between SIGTERM and SIGKILL", 30*time.Second),
+		switchFlag("strict", "also exit 1 if any job failed or the server would refuse the project"),
+		&cli.StringFlag{Name: "log-dir", Usage: "also append each job's lines to a file in `DIR`"},
+		switchFlag("verbose", "show commands, folders and output properties", "v"),
+	}
+}
+
+func (c call) run() error {
+	if c.flags.Bool("all") && c.flags.NArg() > 1 {
+		return errors.New("name a flow or use --all, not both")
+	}
+	return c.withFlows(func(project *engine.Project, flows []*flow.Flow) error {
+		request, err := c.request(project)
+		if err != nil {
+			return err
+		}
+		request.OnFailure = scheduler.FailureAction(c.flags.String("on-failure"))
+		if request.Skipped, err = engine.Match(flows, c.flags.StringSlice("skip")); err != nil {
+			return fmt.Errorf("--skip: %w", err)
+		}
+		if c.flags.Bool("dry-run") {
+			return c.dryRun(project, flows, request)
+		}
+		if err := c.checkRunnable(project, flows); err != nil {
+			return err
+		}
+		c.warn(c.style(c.Stderr).Brief(project, project.FindingsOf(flows)))
+		return c.runEach(project, flows, request)
+	})
+}
+
+func (c call) dryRun(project *engine.Project, flows []*flow.Flow, request engine.Request) error {
+	plans := make([]engine.Plan, len(flows))
+	for i, f := range flows {
+		plans[i] = project.Plan(f, request)
+	}
+	if len(flows) > 0 {
+		c.warn(c.style(c.Stderr).Brief(project, project.FindingsOf(flows)))
+	}
+	if c.json() {
+		return jsonout.Plans(c.Stdout, plans)
+	}
+	texts := make([]string, len(plans))
+	for i, plan := range plans {
+		texts[i] = c.style(c.Stdout).Plan(plan, c.flags.Bool("verbose"))
+	}
+	return c.print(strings.Join(texts, "\n"))
+}
+
+func (c call) checkRunnable(project *engine.Project, flows []*flow.Flow) error {
+	if len(flows) == 0 {
+		return exitUnusable
+	}
+	if len(flows) > 1 && !c.flags.Bool("all") {
+		names := (&flow.Project{Flows: flows}).FlowNames()
+		return fmt.Errorf("there are %d flows: %s; name one after the path, or use --all", len(flows), flow.List(names, 20))
+	}
+	for _, f := range flows {
+		if f.Broken != nil {
+			c.warn(c.style(c.Stderr).Findings(project, []flow.Finding{*f.Broken}))
+			return fmt.Errorf("flow %q cannot be run", f.Name)
+		}
+	}
+	switch {
+	case !c.flags.Bool("in-place"):
+		return workspace.Check(project.Tree)
+	case project.Tree.Zip:
+		return errors.New("--in-place needs a folder, not a zip")
+	}
+	return nil
+}
+
+func (c call) runEach(project *engine.Project, flows []*flow.Flow, request engine.Request) error {
+	interrupts := watchSignals()
+	defer interrupts.release()
+	var summaries []runner.Summary
+	var result error
+	for i, f := range flows {
+		if needed := project.Parameters(f, request); len(needed) > 0 {
+			c.warn(fmt.Sprintf("flow %s needs %s, unless a parent job outputs that; a job that lacks a value fails\n", console.Clean(f.Name), console.ParameterFlags(needed)))
+		}
+		if i > 0 && !c.json() {
+			if err := c.print("\n"); err != nil {
+				return err
+			}
+		}
+		e := execution{call: c, project: project, flow: f, request: request, interrupts: interrupts, logDir: c.flags.String("log-dir")}
+		if e.logDir != "" && c.flags.Bool("all") {
+			e.logSubfolder = flow.FileStem(f.Name)
+		}
+		summary, err := e.run()
+		if code, interrupted := interrupts.exitCode(); interrupted {
+			return code
+		} else if err != nil {
+			return err
+		}
+		if summaries = append(summaries, summary); !summary.OK || c.failsStrictly(project, summary) {
+			result = exitFailed
+		}
+	}
+	if len(summaries) > 1 && !c.json() {
+		return errors.Join(c.print("\n"+c.style(c.Stdout).Runs(summaries)), result)
+	}
+	return result
+}
+
+func (c call) failsStrictly(project *engine.Project, summary runner.Summary) bool {
+	if !c.flags.Bool("strict") {
+		return false
+	}
+	reason := ""
+	if i := slices.IndexFunc(summary.Jobs, func(job runner.JobResult) bool { return job.Status == runner.Failed }); i >= 0 {
+		reason = summary.Jobs[i].ID + " failed"
+	} else if !project.Accepted() {
+		reason = "the server would refuse the project"
+	}
+	if reason != "" {
+		c.warn("flowrun: --strict: " + console.Clean(reason) + "\n")
+	}
+	return reason != ""
+}

@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"syscall"
+)
+
+// interrupts turns the first signal into a stop, and a second into the end of the grace.
+type interrupts struct {
+	ctx     context.Context
+	again   chan struct{}
+	release func()
+}
+
+// interruption is the cause with which a signal cancels a run.
+type interruption struct{ signal syscall.Signal }
+
+func (i interruption) Error() string {
+	switch i.signal {
+	case syscall.SIGINT:
+		return "interrupted by Ctrl-C"
+	case syscall.SIGHUP:
+		return "the terminal was closed"
+	default:
+		return "flowrun was told to stop"
+	}
+}
+
+func watchSignals() *interrupts {
+	signals, brokenPipe := make(chan os.Signal, 2), make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGQUIT)
+	// Under nohup, a run must outlive its terminal.
+	if !signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(signals, syscall.SIGHUP)
+	}
+	// Caught, a closed stdout is a failed write that stops the jobs; uncaught, it would end flowrun and leave them running.
+	signal.Notify(brokenPipe, syscall.SIGPIPE)
+	ctx, cancel := context.WithCancelCause(context.Background())
+	i := &interrupts{ctx: ctx, again: make(chan struct{}), release: func() {
+		signal.Stop(signals)
+		signal.Stop(brokenPipe)
+		close(signals)
+	}}
+	go func() {
+		first, ok := <-signals
+		if !ok {
+			cancel(nil)
+			return
+		}
+		cancel(interruption{first.(syscall.Signal)})
+		// A closing terminal sends several hang-ups, which are no sign of impatience.
+		for next := range signals {
+			if next != syscall.SIGHUP {
+				close(i.again)
+				return
+			}
+		}
+	}()
+	return i
+}
+
+func (i *interrupts) exitCode() (exitCode, bool) {
+	cause, interrupted := errors.AsType[interruption](context.Cause(i.ctx))
+	return exitSignal + exitCode(cause.signal), interrupted
+}

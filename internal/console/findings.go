@@ -1,0 +1,107 @@
+package console
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"flowrun/flow"
+	"flowrun/internal/engine"
+)
+
+func place(project *engine.Project, pos flow.Pos) string {
+	pos.File = project.Source.Display(pos.File)
+	return Clean(pos.String())
+}
+
+func (s Style) headline(project *engine.Project, f flow.Finding) string {
+	severity := s.yellow(string(f.Severity))
+	if f.Severity == flow.Error {
+		severity = s.red(string(f.Severity))
+	}
+	return fmt.Sprintf("%s: %s: %s %s\n", s.bold(place(project, f.Pos)), severity, Clean(f.Message), s.faint("["+string(f.Rule)+"]"))
+}
+
+// Brief writes findings one a line, for the start of a run.
+func (s Style) Brief(project *engine.Project, findings []flow.Finding) string {
+	const most = 10
+	var out strings.Builder
+	for _, finding := range findings[:min(len(findings), most)] {
+		out.WriteString(s.headline(project, finding))
+	}
+	if len(findings) > most {
+		fmt.Fprintf(&out, "and %d more; see: flowrun validate %s\n", len(findings)-most, Clean(flow.ShellWord(project.Source.Root)))
+	}
+	return out.String()
+}
+
+// Findings writes each finding with its source line, its second place and the way out.
+func (s Style) Findings(project *engine.Project, findings []flow.Finding) string {
+	var out strings.Builder
+	for _, finding := range findings {
+		out.WriteString(s.headline(project, finding))
+		out.WriteString(s.excerpt(project.Tree.Line(finding.Pos), finding.Pos))
+		for _, note := range finding.Notes {
+			fmt.Fprintf(&out, "  note: %s: %s\n", place(project, note.Pos), Clean(note.Message))
+		}
+		if finding.Help != "" {
+			fmt.Fprintf(&out, "  %s %s\n", s.green("help:"), Clean(finding.Help))
+		}
+		out.WriteByte('\n')
+	}
+	return out.String()
+}
+
+// excerpt shows a line, or the part of a long one around the column, with a caret.
+func (s Style) excerpt(line string, pos flow.Pos) string {
+	if strings.TrimSpace(line) == "" && pos.Column <= 1 {
+		return ""
+	}
+	const before, after = 100, 60
+	chars := []rune(flow.Shorten(line, pos.Column+after))
+	for i, r := range chars {
+		if unicode.IsControl(r) {
+			chars[i] = ' '
+		}
+	}
+	column := min(max(pos.Column-1, 0), len(chars))
+	left, right := string(chars[:column]), string(chars[column:])
+	if column > before {
+		left = "..." + string(chars[column-before:column])
+	}
+	number := strconv.Itoa(pos.Line)
+	return fmt.Sprintf("  %s %s\n  %s %s%s\n",
+		s.faint(number+" |"), left+right,
+		s.faint(padding("", len(number))+" |"), padding("", width(left)), s.green("^"))
+}
+
+// Verdict writes what validate found in one project.
+func (s Style) Verdict(v engine.Verdict) string {
+	var out strings.Builder
+	out.WriteString(s.Findings(v.Project, v.Findings))
+	errors, warnings := v.Count(flow.Error), v.Count(flow.Warning)
+	verdict := "the server accepts it"
+	switch {
+	case !v.Accepted:
+		verdict = s.red("the server refuses it")
+	case v.Kind == "":
+		verdict = s.red("this is not a project")
+	case errors == 0:
+		verdict = s.green(verdict)
+	}
+	counts := "no findings"
+	if len(v.Findings) > 0 {
+		counts = flow.Count(errors, "error") + ", " + flow.Count(warnings, "warning")
+	}
+	if len(v.Flows) > 0 {
+		counts = flow.Count(len(v.Flows), "flow") + ", " + counts
+	}
+	fmt.Fprintf(&out, "%s: %s (%s)\n", s.bold(Clean(v.Path)), verdict, counts)
+	for _, f := range v.Flows {
+		if len(f.Parameters) > 0 {
+			fmt.Fprintf(&out, "  flow %s needs parameters: %s\n", Clean(f.Name), strings.Join(f.Parameters, ", "))
+		}
+	}
+	return out.String()
+}

@@ -1,0 +1,121 @@
+package console
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"time"
+
+	"flowrun/runner"
+)
+
+// A job's own lines follow the bar. Any other mark introduces flowrun's words about the job.
+const (
+	markOutput  = "│"
+	markStart   = "▸"
+	markGood    = "✓"
+	markBad     = "✗"
+	markRetry   = "↻"
+	markNotRun  = "-"
+	markWarning = "!"
+	markInfo    = "·"
+)
+
+// remark is a line of flowrun's own, with the way out on a second line.
+type remark struct {
+	mark, text, help string
+	paint            func(string) string
+}
+
+// describe returns false for a change that is not worth a line.
+func (s Style) describe(change runner.Change, job runner.JobResult) (remark, bool) {
+	took := ""
+	if !job.Start.IsZero() {
+		took = " after " + duration(job.Duration())
+	}
+	reason := ""
+	if change.Reason != "" {
+		reason = ": " + change.Reason
+	}
+	switch change.Status {
+	case runner.Running:
+		if change.Attempt > 1 {
+			return remark{markStart, fmt.Sprintf("started, attempt %d", change.Attempt), "", s.faint}, true
+		}
+		return remark{markStart, "started", "", s.faint}, true
+	case runner.Queued:
+		return remark{markRetry, change.Reason, "", s.yellow}, change.Attempt > 1
+	case runner.Succeeded:
+		return remark{markGood, "succeeded in " + duration(job.Duration()) + reason, "", s.green}, true
+	case runner.FailedSucceeded:
+		return remark{markWarning, "failed" + took + ", which counts as success" + reason, change.Help, s.yellow}, true
+	case runner.Failed:
+		return remark{markBad, "failed" + took + reason, change.Help, s.red}, true
+	case runner.Killed:
+		return remark{markBad, "killed" + took + reason, "", s.yellow}, true
+	case runner.Skipped:
+		return remark{markNotRun, "skipped" + reason, "", s.faint}, true
+	case runner.Cancelled:
+		if job.Attempts > 0 {
+			return remark{markBad, "cancelled" + reason, change.Help, s.yellow}, true
+		}
+		return remark{markNotRun, "not run" + reason, "", s.faint}, true
+	default:
+		return remark{}, false
+	}
+}
+
+func (s Style) describeNote(note runner.Note) remark {
+	if note.Level == runner.Warning {
+		return remark{markWarning, note.Text, note.Help, s.yellow}
+	}
+	return remark{markInfo, note.Text, note.Help, s.faint}
+}
+
+func appendRemark(out []byte, prefix string, r remark) []byte {
+	out = append(out, prefix+r.paint(r.mark+" "+Clean(r.text))+"\n"...)
+	if r.help != "" {
+		out = append(out, prefix+"  "+Clean(r.help)+"\n"...)
+	}
+	return out
+}
+
+// appendOutput puts prefix before each line, and calls flush whenever out has grown large.
+func appendOutput(out []byte, prefix string, lines []byte, flush func([]byte) []byte) []byte {
+	const large = 256 << 10
+	for len(lines) > 0 {
+		end := bytes.IndexByte(lines, '\n') + 1
+		out = append(append(out, prefix...), lines[:end]...)
+		if lines = lines[end:]; len(out) > large {
+			out = flush(out)
+		}
+	}
+	return out
+}
+
+// tail keeps the last lines of a job's output.
+type tail []string
+
+const (
+	tailLines     = 10
+	tailLineBytes = 400
+)
+
+func (t tail) add(lines []byte) tail {
+	start := len(lines) - 1
+	for range tailLines {
+		if start = bytes.LastIndexByte(lines[:start], '\n'); start < 0 {
+			break
+		}
+	}
+	for line := range bytes.Lines(lines[start+1:]) {
+		text := string(line[:min(len(line)-1, tailLineBytes)])
+		if len(text) < len(line)-1 {
+			text = strings.ToValidUTF8(text, "") + "..."
+		}
+		t = append(t, text)
+	}
+	return t[max(len(t)-tailLines, 0):]
+}
+
+func clock(at time.Time) string { return at.Format(time.TimeOnly) }

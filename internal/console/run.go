@@ -1,0 +1,141 @@
+package console
+
+import (
+	"fmt"
+	"io"
+	"sync"
+	"time"
+
+	"flowrun/flow"
+	"flowrun/runner"
+)
+
+// RunOptions say how a run is shown.
+type RunOptions struct {
+	Style   Style
+	Verbose bool
+	// Columns returns the terminal's width. If it is nil, there is no live line of progress.
+	Columns func() int
+	// LogPath returns the file with a job's output.
+	LogPath func(job string) string
+}
+
+// Run is the observer that shows a run as it happens, and its summary.
+type Run struct {
+	RunOptions
+	// mutex is for the clock that keeps the progress line moving.
+	mutex    sync.Mutex
+	out      io.Writer
+	buffer   []byte
+	err      error
+	tally    *runner.Tally
+	jobs     map[string]*shownJob
+	width    int
+	progress *progress
+}
+
+type shownJob struct {
+	position int
+	// label is the job's name, coloured and padded.
+	label string
+	tail  tail
+}
+
+// NewRun shows a run on out.
+func NewRun(out io.Writer, options RunOptions) *Run {
+	return &Run{RunOptions: options, out: out, jobs: map[string]*shownJob{}}
+}
+
+// Observe implements runner.Observer. Each write holds whole lines, so those of two jobs never mix.
+func (r *Run) Observe(event runner.Event) error {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	out := r.progress.erase(r.buffer[:0])
+	switch event := event.(type) {
+	case runner.Began:
+		out = r.begin(out, event)
+	case runner.Change:
+		out = r.change(out, event)
+	case runner.Output:
+		job := r.job(event.Job)
+		job.tail = job.tail.add(event.Lines)
+		prefix := r.prefix(event.Time, event.Job) + r.Style.job(markOutput, job.position) + " "
+		out = appendOutput(out, prefix, event.Lines, r.flush)
+	case runner.Note:
+		if event.Level != runner.Detail || r.Verbose {
+			out = appendRemark(out, r.prefix(event.Time, event.Job), r.Style.describeNote(event))
+		}
+	case runner.Summary:
+		r.progress.stop()
+		r.progress = nil
+		out = append(out, r.summary(event)...)
+	}
+	r.buffer = r.flush(r.progress.draw(out))
+	return r.err
+}
+
+func (r *Run) flush(text []byte) []byte {
+	if r.err == nil && len(text) > 0 {
+		if _, err := r.out.Write(text); err != nil {
+			r.err = fmt.Errorf("cannot write the output: %w", flow.Cause(err))
+		}
+	}
+	return text[:0]
+}
+
+func (r *Run) begin(out []byte, began runner.Began) []byte {
+	const widest = 48
+	r.tally = runner.NewTally(began)
+	jobs := 0
+	for i, node := range began.Jobs {
+		r.jobs[node.ID] = &shownJob{position: i}
+		r.width = max(r.width, min(width(Clean(node.ID)), widest))
+		if !node.Embeds {
+			jobs++
+		}
+	}
+	if r.Columns != nil {
+		r.progress = startProgress(r.Style, len(began.Jobs), r.Columns, r.redraw)
+	}
+	return fmt.Appendf(out, "%s: %s, run %s\n", r.Style.bold("flow "+Clean(began.Flow)), flow.Count(jobs, "job"), began.Run)
+}
+
+func (r *Run) redraw() {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.buffer = r.flush(r.progress.draw(r.progress.erase(r.buffer[:0])))
+}
+
+func (r *Run) change(out []byte, change runner.Change) []byte {
+	result := r.tally.Apply(change)
+	r.progress.count(result)
+	// Only the last attempt of a job that ends badly is shown again.
+	if change.Status == runner.Running || change.Status.Good() {
+		r.job(change.Job).tail = nil
+	}
+	if r.Verbose {
+		for _, property := range change.Output {
+			out = appendRemark(out, r.prefix(change.Time, change.Job), remark{markInfo, "output " + property.Key + "=" + property.Value, "", r.Style.faint})
+		}
+	}
+	if line, worthIt := r.Style.describe(change, result); worthIt {
+		out = appendRemark(out, r.prefix(change.Time, change.Job), line)
+	}
+	return out
+}
+
+func (r *Run) job(id string) *shownJob {
+	if r.jobs[id] == nil {
+		r.jobs[id] = &shownJob{position: len(r.jobs)}
+	}
+	return r.jobs[id]
+}
+
+func (r *Run) prefix(at time.Time, id string) string {
+	job := r.job(id)
+	if job.label == "" {
+		name := Clean(id)
+		job.label = " " + r.Style.job(name, job.position) + padding(name, r.width) + " "
+	}
+	return r.Style.faint(clock(at)) + job.label
+}

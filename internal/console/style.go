@@ -1,0 +1,139 @@
+// Package console writes results and runs as text for a person.
+package console
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/fatih/color"
+	"github.com/mattn/go-runewidth"
+
+	"flowrun/runner"
+)
+
+// Style colours text, or leaves it plain. The zero value is plain.
+type Style struct {
+	Color bool
+}
+
+func (s Style) paint(text string, attributes ...color.Attribute) string {
+	if !s.Color || text == "" {
+		return text
+	}
+	ink := color.New(attributes...)
+	ink.EnableColor()
+	return ink.Sprint(text)
+}
+
+func (s Style) bold(text string) string   { return s.paint(text, color.Bold) }
+func (s Style) faint(text string) string  { return s.paint(text, color.Faint) }
+func (s Style) red(text string) string    { return s.paint(text, color.FgRed, color.Bold) }
+func (s Style) green(text string) string  { return s.paint(text, color.FgGreen) }
+func (s Style) yellow(text string) string { return s.paint(text, color.FgYellow) }
+
+// job colours by position in the plan, so that a job looks the same in every run. Red is kept for failure.
+func (s Style) job(text string, position int) string {
+	palette := [...]color.Attribute{
+		color.FgCyan, color.FgMagenta, color.FgBlue, color.FgGreen, color.FgYellow,
+		color.FgHiCyan, color.FgHiMagenta, color.FgHiBlue, color.FgHiGreen, color.FgHiYellow,
+	}
+	return s.paint(text, palette[position%len(palette)])
+}
+
+func (s Style) status(text string, status runner.Status) string {
+	switch status {
+	case runner.Succeeded:
+		return s.green(text)
+	case runner.Failed:
+		return s.red(text)
+	case runner.Killed, runner.FailedSucceeded, runner.Running:
+		return s.yellow(text)
+	default:
+		return s.faint(text)
+	}
+}
+
+// Clean escapes control characters, so that a user's text can neither break a line nor drive the terminal.
+func Clean(text string) string {
+	if !strings.ContainsFunc(text, unicode.IsControl) {
+		return text
+	}
+	var out strings.Builder
+	for _, r := range text {
+		if unicode.IsControl(r) {
+			out.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
+func width(text string) int { return runewidth.StringWidth(text) }
+
+func padding(text string, columns int) string {
+	return strings.Repeat(" ", max(columns-width(text), 0))
+}
+
+// duration keeps about three digits.
+func duration(d time.Duration) string {
+	switch {
+	case d < time.Second:
+		return fmt.Sprintf("%dms", d.Milliseconds())
+	case d < time.Minute:
+		return fmt.Sprintf("%.1fs", d.Seconds())
+	}
+	return d.Round(time.Second).String()
+}
+
+// cell is text in a table, with how to colour it.
+type cell struct {
+	text  string
+	paint func(string) string
+	right bool
+}
+
+// table aligns rows by display width, and leaves no blanks at the end of a line.
+func table(rows [][]cell) string {
+	const widest = 60
+	var widths []int
+	for _, row := range rows {
+		for i := range row {
+			if row[i].text = Clean(row[i].text); i == len(widths) {
+				widths = append(widths, 0)
+			}
+			widths[i] = max(widths[i], min(width(row[i].text), widest))
+		}
+	}
+	var out strings.Builder
+	for _, row := range rows {
+		gap := ""
+		for i, c := range row {
+			text, fill := c.text, padding(c.text, widths[i])
+			if c.right {
+				gap, fill = gap+fill, ""
+			}
+			if c.paint != nil {
+				text = c.paint(text)
+			}
+			if text != "" {
+				out.WriteString(gap + text)
+				gap = ""
+			}
+			gap += fill + "  "
+		}
+		out.WriteByte('\n')
+	}
+	return out.String()
+}
+
+func (s Style) header(titles ...string) []cell {
+	row := make([]cell, len(titles))
+	for i, title := range titles {
+		row[i] = cell{text: title, paint: s.bold, right: title == "TIME" || title == "JOBS"}
+	}
+	return row
+}

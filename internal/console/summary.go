@@ -1,0 +1,95 @@
+package console
+
+import (
+	"fmt"
+	"strings"
+
+	"flowrun/flow"
+	"flowrun/runner"
+)
+
+func (r *Run) summary(s runner.Summary) string {
+	var out strings.Builder
+	out.WriteString("\n" + r.resultTable(s.Jobs))
+	if cause, ok := s.Job(s.Cause); ok {
+		out.WriteString("\n" + r.rootFailure(cause))
+	}
+	out.WriteByte('\n')
+	if s.Files != "" {
+		fmt.Fprintf(&out, "what the jobs wrote is in %s\n", Clean(s.Files))
+	}
+	paint := r.Style.red
+	if s.OK {
+		paint = func(text string) string { return r.Style.status(text, s.Status) }
+	}
+	fmt.Fprintf(&out, "%s %s in %s", r.Style.bold("flow "+Clean(s.Flow)), paint(string(s.Status)), duration(s.End.Sub(s.Start)))
+	if s.Reason != "" {
+		out.WriteString(": " + Clean(s.Reason))
+	}
+	return out.String() + "\n"
+}
+
+func (r *Run) resultTable(jobs []runner.JobResult) string {
+	rows := [][]cell{r.Style.header("JOB", "STATUS", "TIME")}
+	for i, job := range jobs {
+		took := ""
+		if !job.End.IsZero() {
+			took = duration(job.Duration())
+		}
+		var remarks []string
+		if job.Attempts > 1 {
+			remarks = append(remarks, flow.Count(job.Attempts, "attempt"))
+		}
+		if job.Reason != "" {
+			remarks = append(remarks, flow.Shorten(job.Reason, 100))
+		} else if job.Status == runner.Ready {
+			remarks = append(remarks, "never reached")
+		}
+		rows = append(rows, []cell{
+			{text: job.ID, paint: func(text string) string { return r.Style.job(text, i) }},
+			{text: string(job.Status), paint: func(text string) string { return r.Style.status(text, job.Status) }},
+			{text: took, right: true},
+			{text: strings.Join(remarks, "; "), paint: r.Style.faint},
+		})
+	}
+	return table(rows)
+}
+
+func (r *Run) rootFailure(job runner.JobResult) string {
+	if job.Reason == "" {
+		return ""
+	}
+	var out strings.Builder
+	verb := " failed"
+	if job.Status != runner.Failed {
+		verb = " was " + strings.ToLower(string(job.Status))
+	}
+	fmt.Fprintf(&out, "%s: %s\n", r.Style.red(Clean(job.ID)+verb), Clean(job.Reason))
+	lines := r.job(job.ID).tail
+	for _, line := range lines {
+		fmt.Fprintf(&out, "  %s %s\n", r.Style.faint(markOutput), line)
+	}
+	if job.Help != "" {
+		fmt.Fprintf(&out, "  %s %s\n", r.Style.green("help:"), Clean(job.Help))
+	}
+	if len(lines) > 0 {
+		fmt.Fprintf(&out, "  log: %s\n", Clean(r.LogPath(job.ID)))
+	} else if job.Attempts > 0 {
+		out.WriteString("  it printed nothing\n")
+	}
+	return out.String()
+}
+
+// Runs writes a line for each of several runs.
+func (s Style) Runs(summaries []runner.Summary) string {
+	rows := [][]cell{s.header("FLOW", "RUN", "STATUS", "TIME")}
+	for _, run := range summaries {
+		rows = append(rows, []cell{
+			{text: run.Flow}, {text: run.Run},
+			{text: string(run.Status), paint: func(text string) string { return s.status(text, run.Status) }},
+			{text: duration(run.End.Sub(run.Start)), right: true},
+			{text: flow.Shorten(run.Reason, 100), paint: s.faint},
+		})
+	}
+	return table(rows)
+}

@@ -1,0 +1,51 @@
+package engine
+
+import "flowrun/flow"
+
+// Outline is a flow at a glance.
+type Outline struct {
+	Name string `json:"name"`
+	File string `json:"file"`
+	Jobs int    `json:"jobs"`
+	// Parameters are the names that a run must be given.
+	Parameters []string `json:"parameters"`
+}
+
+// Outlines describes flows.
+func (p *Project) Outlines(flows []*flow.Flow, request Request) []Outline {
+	outlines := make([]Outline, len(flows))
+	for i, f := range flows {
+		outlines[i] = Outline{f.Name, f.Pos.File, f.JobCount(), p.Parameters(f, request)}
+	}
+	return outlines
+}
+
+// Verdict is what validate says of a project.
+type Verdict struct {
+	Path     string         `json:"path"`
+	Kind     string         `json:"kind"`
+	Accepted bool           `json:"accepted"`
+	Findings []flow.Finding `json:"findings"`
+	Flows    []Outline      `json:"flows"`
+	Project  *Project       `json:"-"`
+}
+
+// Verdict judges the project.
+func (p *Project) Verdict(request Request) Verdict {
+	verdict := Verdict{Path: p.Source.Root, Kind: p.Kind, Accepted: p.Accepted(), Findings: p.Findings, Project: p}
+	if p.Runnable() {
+		verdict.Flows = p.Outlines(p.Project.Flows, request)
+	}
+	return verdict
+}
+
+// Count returns how many findings have a severity.
+func (v Verdict) Count(severity flow.Severity) int {
+	count := 0
+	for _, finding := range v.Findings {
+		if finding.Severity == severity {
+			count++
+		}
+	}
+	return count
+}

@@ -1,0 +1,78 @@
+package source
+
+import (
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"flowrun/flow"
+)
+
+// MaxFolderEntries is the most files and folders that are searched for definitions.
+const MaxFolderEntries = 500_000
+
+func openFolder(root string, exclude []string) (*Source, error) {
+	absolute, err := filepath.Abs(root)
+	if err != nil {
+		return nil, err
+	}
+	info, err := os.Stat(root)
+	if err != nil {
+		return nil, err
+	}
+	w := &walker{root: root}
+	for _, dir := range exclude {
+		if excluded, err := os.Stat(dir); err == nil {
+			w.excluded = append(w.excluded, excluded)
+		}
+	}
+	if err := w.walk("", []fs.FileInfo{info}); err != nil {
+		return nil, err
+	}
+	tree := &flow.Tree{Name: filepath.Base(absolute), Files: w.files, Open: func(name string) (io.ReadCloser, error) {
+		return os.Open(filepath.Join(absolute, filepath.FromSlash(name)))
+	}}
+	tree.Sort()
+	return &Source{Tree: tree, Root: root}, nil
+}
+
+// walker lists a folder as zipping it would: a link counts as its target.
+type walker struct {
+	root     string
+	excluded []fs.FileInfo
+	files    []flow.File
+}
+
+func (w *walker) walk(dir string, above []fs.FileInfo) error {
+	local := filepath.Join(w.root, filepath.FromSlash(dir))
+	entries, err := os.ReadDir(local)
+	if err != nil {
+		return fmt.Errorf("cannot list %s: %w", local, flow.Cause(err))
+	}
+	if len(w.files)+len(entries) > MaxFolderEntries {
+		return fmt.Errorf("%s holds more than %d files, which is the limit; name the project's own folder", w.root, MaxFolderEntries)
+	}
+	for _, entry := range entries {
+		name := path.Join(dir, entry.Name())
+		info, err := os.Stat(filepath.Join(local, entry.Name()))
+		same := func(other fs.FileInfo) bool { return os.SameFile(info, other) }
+		switch {
+		case entry.Name() == ".git":
+		case err != nil:
+			// A link to nothing matters only if it is a definition, and then reading it says so.
+			w.files = append(w.files, flow.File{Path: name, Mode: fs.ModeSymlink})
+		case info.Mode().IsRegular():
+			w.files = append(w.files, flow.File{Path: name, Size: info.Size(), Mode: info.Mode(), ModTime: info.ModTime()})
+		case info.IsDir() && !slices.ContainsFunc(above, same) && !slices.ContainsFunc(w.excluded, same):
+			w.files = append(w.files, flow.File{Path: name, Mode: info.Mode()})
+			if err := w.walk(name, append(above, info)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

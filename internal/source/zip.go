@@ -1,0 +1,181 @@
+package source
+
+import (
+	"archive/zip"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"unicode/utf8"
+
+	"flowrun/flow"
+)
+
+// The limits on a zip.
+const (
+	MaxZipEntries = 100_000
+	MaxZipSize    = 2 << 30
+	// maxDirectorySize keeps a huge table of contents from being read into memory only to be counted.
+	maxDirectorySize = 32 << 20
+)
+
+func openZip(name string, size int64) (*Source, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, fmt.Errorf("cannot open %s: %w", name, flow.Cause(err))
+	}
+	tree := ReadZip(file, size)
+	tree.Name = strings.TrimSuffix(filepath.Base(name), filepath.Ext(name))
+	return &Source{Tree: tree, Root: name, closer: file}, nil
+}
+
+// ReadZip lists a zip. If its findings are fatal, the tree has no files.
+func ReadZip(archive io.ReaderAt, size int64) *flow.Tree {
+	z := &zipLister{entries: map[string]*zip.File{}, dirs: map[string]bool{}}
+	limited := &limitedReaderAt{archive, maxDirectorySize}
+	reader, err := zip.NewReader(limited, size)
+	limited.left = -1
+	switch {
+	case errors.Is(err, errTooManyEntries) || reader != nil && len(reader.File) > MaxZipEntries:
+		z.Exceed(flow.Pos{}, "the zip has more than %d entries or %s of names, which is the limit", MaxZipEntries, flow.Size(maxDirectorySize))
+	case err != nil && !errors.Is(err, zip.ErrInsecurePath):
+		z.Refuse(flow.RuleUnreadable, flow.Pos{}, "this is not a complete zip file").
+			WithHelp("a renamed .rar, .7z or .tar.gz does not count; zip the project again, or name its folder")
+	default:
+		for i := 0; i < len(reader.File) && !z.refused; i++ {
+			z.add(reader.File[i])
+		}
+	}
+	tree := &flow.Tree{Zip: true, Open: z.open}
+	if !z.Fatal() {
+		tree.Files = z.files()
+	}
+	if z.Fatal() {
+		tree.Files = nil
+	}
+	tree.Sort()
+	tree.Findings = z.Sorted()
+	return tree
+}
+
+type zipLister struct {
+	flow.Findings
+	entries map[string]*zip.File
+	dirs    map[string]bool
+	size    uint64
+
+	refused, sawBackslash, sawBadName bool
+}
+
+func (z *zipLister) refuse(rule flow.Rule, format string, args ...any) *flow.Finding {
+	z.refused = true
+	return z.Refuse(rule, flow.Pos{}, format, args...)
+}
+
+func (z *zipLister) add(entry *zip.File) {
+	name := z.readName(entry.Name)
+	isDir := strings.HasSuffix(name, "/")
+	name = path.Clean(strings.TrimLeft(name, "/"))
+	z.size += min(entry.UncompressedSize64, MaxZipSize+1)
+	const encrypted = 1
+	switch {
+	case name == ".." || strings.HasPrefix(name, "../") || strings.Contains(name, "\x00"):
+		z.refuse(flow.RuleZipEntry, "the entry %q would land outside the project", entry.Name).WithHelp("zip the project from inside its folder")
+	case z.size > MaxZipSize:
+		z.refuse(flow.RuleLimit, "the zip unpacks to more than %s, which is the limit", flow.Size(MaxZipSize))
+	case entry.Flags&encrypted != 0 || entry.Method != zip.Store && entry.Method != zip.Deflate:
+		z.refuse(flow.RuleZipEntry, "the entry %q is encrypted or not compressed with Deflate", entry.Name).WithHelp("zip the project with no password and default settings")
+	case name == "." || strings.Contains("/"+name+"/", "/.git/"):
+	case isDir:
+		z.addDir(name)
+	default:
+		z.entries[name] = entry
+		z.addDir(path.Dir(name))
+	}
+}
+
+func (z *zipLister) addDir(name string) {
+	for ; name != "." && !z.dirs[name] && !z.refused; name = path.Dir(name) {
+		if z.dirs[name] = true; len(z.dirs) > MaxZipEntries {
+			z.refuse(flow.RuleLimit, "the zip has more than %d folders, which is the limit", MaxZipEntries)
+		}
+	}
+}
+
+func (z *zipLister) readName(name string) string {
+	if !utf8.ValidString(name) {
+		if !z.sawBadName {
+			z.Refuse(flow.RuleServerEncoding, flow.Pos{}, "the name of the entry %q is not UTF-8", name).
+				WithHelp("Windows writes Chinese names as GBK; rename the file, or zip the folder with \"flowrun pack\"").StillRuns()
+		}
+		z.sawBadName = true
+		// Unlike a replacement character, an escape keeps two such names apart.
+		name = escapeInvalid(name)
+	}
+	if strings.Contains(name, `\`) && !z.sawBackslash {
+		z.sawBackslash = true
+		z.Warn(flow.RuleZipSeparator, flow.Pos{}, `entries such as %s have \ between folders, which the server takes as part of the file's name`, name).
+			WithHelp(`zip it with a tool that writes /, such as "flowrun pack"`)
+	}
+	return strings.ReplaceAll(name, `\`, "/")
+}
+
+func escapeInvalid(name string) string {
+	var out strings.Builder
+	for _, char := range []byte(name) {
+		if char < utf8.RuneSelf {
+			out.WriteByte(char)
+		} else {
+			fmt.Fprintf(&out, "%%%02X", char)
+		}
+	}
+	return out.String()
+}
+
+func (z *zipLister) files() []flow.File {
+	files := make([]flow.File, 0, len(z.dirs)+len(z.entries))
+	for name := range z.dirs {
+		files = append(files, flow.File{Path: name, Mode: fs.ModeDir | 0o755})
+	}
+	for name, entry := range z.entries {
+		if z.dirs[name] {
+			z.refuse(flow.RuleZipEntry, "the entry %q is both a file and a folder", name).WithHelp("zip the project again")
+		}
+		// As on the server, a link becomes a plain file that holds its target's name.
+		mode := fs.FileMode(0o644)
+		if entry.Mode().IsRegular() && entry.Mode()&0o100 != 0 {
+			mode = 0o755
+		}
+		files = append(files, flow.File{Path: name, Size: int64(entry.UncompressedSize64), Mode: mode, ModTime: entry.Modified})
+	}
+	return files
+}
+
+func (z *zipLister) open(name string) (io.ReadCloser, error) {
+	if entry := z.entries[name]; entry != nil {
+		return entry.Open()
+	}
+	return nil, fs.ErrNotExist
+}
+
+var errTooManyEntries = errors.New("too many entries")
+
+// limitedReaderAt fails once left bytes were read, unless left is negative.
+type limitedReaderAt struct {
+	io.ReaderAt
+	left int
+}
+
+func (r *limitedReaderAt) ReadAt(buffer []byte, offset int64) (int, error) {
+	if r.left >= 0 {
+		if len(buffer) > r.left {
+			return 0, errTooManyEntries
+		}
+		r.left -= len(buffer)
+	}
+	return r.ReaderAt.ReadAt(buffer, offset)
+}

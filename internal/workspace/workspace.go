@@ -1,0 +1,147 @@
+// Package workspace gives a run its own copy of the project, and afterwards keeps only what the jobs changed.
+package workspace
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"flowrun/flow"
+)
+
+// The limits on a project that is copied.
+const (
+	MaxSize  = 2 << 30
+	MaxFiles = 100_000
+)
+
+// Check refuses a folder that is too large to copy for each run.
+func Check(tree *flow.Tree) error {
+	var size int64
+	for _, file := range tree.Files {
+		size += file.Size
+	}
+	if tree.Zip || size <= MaxSize && len(tree.Files) <= MaxFiles {
+		return nil
+	}
+	return fmt.Errorf("the project holds %s in %d files, and a run copies at most %s in %d; use --in-place to run it without a copy",
+		flow.Size(size), len(tree.Files), flow.Size(MaxSize), MaxFiles)
+}
+
+// Copy is a project's files in a folder of their own.
+type Copy struct {
+	Dir   string
+	files []copied
+}
+
+// copied is how a file looked before any job ran.
+type copied struct {
+	Path string `json:"path"`
+	stamp
+}
+
+type stamp struct {
+	Size     int64       `json:"size"`
+	Mode     fs.FileMode `json:"mode"`
+	Modified int64       `json:"modified"`
+	// Changed catches a file that was replaced by one of the same size and age.
+	Changed int64 `json:"changed"`
+}
+
+func stampOf(info fs.FileInfo) stamp {
+	return stamp{info.Size(), info.Mode(), info.ModTime().UnixNano(), changeTime(info)}
+}
+
+// Make copies tree into dir, which must not exist. stopped is asked between pieces whether to give up.
+// Even after an error, the Copy can be pruned.
+func Make(tree *flow.Tree, dir string, stopped func() error) (*Copy, error) {
+	c := &Copy{Dir: dir}
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		return c, err
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return c, err
+	}
+	defer root.Close()
+	for _, file := range tree.Files {
+		switch {
+		case file.Mode.IsDir():
+			err = root.Mkdir(file.Path, file.Mode.Perm()|0o700)
+			c.files = append(c.files, copied{file.Path, stamp{Mode: fs.ModeDir}})
+		case file.Mode.IsRegular():
+			if err = c.copyFile(tree, file, root, stopped); err != nil {
+				_ = root.Remove(file.Path)
+			}
+		}
+		if err != nil {
+			return c, fmt.Errorf("cannot copy %s: %w", file.Path, flow.Cause(err))
+		}
+	}
+	return c, nil
+}
+
+func (c *Copy) copyFile(tree *flow.Tree, file flow.File, root *os.Root, stopped func() error) error {
+	from, err := tree.Open(file.Path)
+	if err != nil {
+		return err
+	}
+	defer from.Close()
+	to, err := root.OpenFile(file.Path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, file.Mode.Perm()|0o600)
+	if err != nil {
+		return err
+	}
+	for err == nil {
+		const piece = 32 << 20
+		if err = stopped(); err == nil {
+			_, err = io.CopyN(to, from, piece)
+		}
+	}
+	if closeErr := to.Close(); !errors.Is(err, io.EOF) || closeErr != nil {
+		return errors.Join(closeErr, ignoreEOF(err))
+	}
+	// With its age in the past, any write by a job shows, however coarse the file system's clock.
+	modified := time.Now().Add(-2 * time.Second)
+	if file.ModTime.Before(modified) && file.ModTime.Year() > 1970 {
+		modified = file.ModTime
+	}
+	if err := root.Chtimes(file.Path, modified, modified); err != nil {
+		return err
+	}
+	info, err := root.Lstat(file.Path)
+	if err == nil {
+		c.files = append(c.files, copied{file.Path, stampOf(info)})
+	}
+	return err
+}
+
+func ignoreEOF(err error) error {
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}
+
+// Prune deletes the files that no job touched, and reports whether anything is left.
+// What it cannot delete merely stays.
+func (c *Copy) Prune() (kept bool) {
+	if info, err := os.Lstat(c.Dir); err != nil || !info.IsDir() {
+		return false
+	}
+	// Through a Root, no link that a job made leads out of the copy.
+	if root, err := os.OpenRoot(c.Dir); err == nil {
+		defer root.Close()
+		for _, file := range slices.Backward(c.files) {
+			info, err := root.Lstat(file.Path)
+			if err == nil && (file.Mode.IsDir() && info.IsDir() || stampOf(info) == file.stamp) {
+				_ = root.Remove(filepath.FromSlash(file.Path))
+			}
+		}
+	}
+	return os.Remove(c.Dir) != nil
+}

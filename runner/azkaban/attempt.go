@@ -1,0 +1,162 @@
+package azkaban
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"flowrun/flow"
+	"flowrun/flow/azkaban"
+	"flowrun/flow/props"
+	"flowrun/runner"
+)
+
+// codeSetUp marks a failure before the job proper, which job.succeed.on.failure does not forgive.
+const codeSetUp = "set-up"
+
+// attempt is one try of a job. It shares nothing that the scheduler changes, as it runs outside the loop.
+type attempt struct {
+	flow     *azkaban.Flow
+	node     *flow.Node
+	props    props.Stack
+	number   int
+	settings *Settings
+	launch   *azkaban.Launch
+}
+
+func (a *attempt) prepare() *runner.Work {
+	run := &a.settings.Run
+	a.launch = a.flow.Launch(a.node, a.flow.JobProps(a.node, a.props, run, a.number), run, a.jars)
+	return &runner.Work{Launch: a.launch.Launch, Perform: a.perform}
+}
+
+// jars looks at the folder itself when there is one, as an earlier job may have put a jar there.
+func (a *attempt) jars(dir string) []string {
+	entries, err := os.ReadDir(dir)
+	if err != nil || a.settings.EveryBranch {
+		return a.flow.Jars(&a.settings.Run)(dir)
+	}
+	var names []string
+	for _, entry := range entries {
+		if strings.HasSuffix(entry.Name(), ".jar") {
+			names = append(names, entry.Name())
+		}
+	}
+	return names
+}
+
+func (a *attempt) perform(ctx context.Context, host *runner.Host) runner.Result {
+	switch {
+	case a.launch.SetUpFailed:
+		return runner.Result{Problem: a.launch.Problem, Code: codeSetUp}
+	case a.launch.Problem != nil || len(a.launch.Commands) == 0:
+		return runner.Result{Problem: a.launch.Problem}
+	}
+	host.Note(runner.Detail, "in "+a.launch.Dir, "")
+	files, err := a.writeFiles()
+	defer files.remove()
+	if err != nil {
+		return runner.Result{Problem: explainFileError(err, a.launch.Dir)}
+	}
+	env := append(a.launch.Env[:len(a.launch.Env):len(a.launch.Env)],
+		"JOB_NAME="+a.node.Name,
+		"JOB_PROP_FILE="+files.props,
+		"JOB_OUTPUT_PROP_FILE="+files.output,
+		"JOBTYPE_PRIVATE_PROP_FILE="+os.DevNull,
+		"KRB5CCNAME="+a.ticketCache())
+	for i, command := range a.launch.Commands {
+		if err := host.Run(ctx, runner.Process{Command: command, Dir: a.launch.Dir, Env: env}); err != nil {
+			return runner.Result{Problem: a.explain(i, err)}
+		}
+	}
+	output, err := readOutput(files.output)
+	if err != nil {
+		host.Note(runner.Warning, "its output properties are dropped", "$JOB_OUTPUT_PROP_FILE: "+err.Error())
+	}
+	return runner.Result{Output: props.NewLayer("output of "+a.node.ID, output)}
+}
+
+func (a *attempt) ticketCache() string {
+	parts := []string{"/tmp/krb5cc", a.flow.Project.Tree.Name, a.flow.Name, a.node.Name, strconv.Itoa(a.settings.Run.ExecID), a.launch.Value("user.to.proxy")}
+	return strings.ReplaceAll(strings.Join(parts, "__"), " ", "_")
+}
+
+func (a *attempt) explain(index int, err error) *flow.Problem {
+	problem := &flow.Problem{Message: err.Error()}
+	if count := len(a.launch.Commands); count > 1 {
+		problem.Message = fmt.Sprintf("command %d of %d: %v", index+1, count, err)
+	}
+	start, unstarted := errors.AsType[*runner.StartError](err)
+	switch caveat := a.launch.Commands[index].Caveat; {
+	case caveat != nil:
+		problem.Help = caveat.Message + "; " + caveat.Help
+	case !unstarted:
+	case errors.Is(err, fs.ErrPermission):
+		problem.WithHelp("an upload drops execute bits too; write: sh %s", flow.ShellWord(start.Program))
+	case errors.Is(err, fs.ErrNotExist) && !strings.Contains(start.Program, "/") && a.launch.Value("env.PATH") != "":
+		problem.WithHelp("the server looks a program up in its own PATH, not in env.PATH; write the full path")
+	case errors.Is(err, fs.ErrNotExist):
+		problem.WithHelp("install it, or leave this job out with --skip %s", flow.ShellWord(a.node.ID))
+	}
+	return problem
+}
+
+// jobFiles are the files through which a job reads its properties and gives its output.
+type jobFiles struct{ props, output string }
+
+func (a *attempt) writeFiles() (jobFiles, error) {
+	dir := a.launch.Dir
+	if a.settings.TempDir != "" {
+		dir = a.settings.TempDir
+	}
+	// The node's index keeps the names apart, so the job's name may be cut down to what is safe.
+	prefix := filepath.Join(dir, flow.FileStem(a.node.Name))
+	suffix := fmt.Sprintf("_%d_%d_tmp", a.node.Index, a.number)
+	files := jobFiles{props: prefix + "_job_props" + suffix, output: prefix + "_output" + suffix}
+	content := a.launch.AppendProps([]byte(a.settings.Run.Start.Format("#Mon Jan 02 15:04:05 MST 2006\n")))
+	if err := os.WriteFile(files.props, content, 0o600); err != nil {
+		return files, err
+	}
+	return files, os.WriteFile(files.output, nil, 0o600)
+}
+
+// remove takes no notice of errors: the job may have deleted the files itself.
+func (f jobFiles) remove() {
+	_ = os.Remove(f.props)
+	_ = os.Remove(f.output)
+}
+
+func explainFileError(err error, dir string) *flow.Problem {
+	if errors.Is(err, fs.ErrNotExist) {
+		return flow.Problemf(flow.Pos{}, "its working directory is gone: %s", dir).WithHelp("an earlier job deleted it; the jobs of a run share one folder")
+	}
+	return flow.Problemf(flow.Pos{}, "cannot write the job's property files: %v", err)
+}
+
+func readOutput(name string) ([]props.Entry, error) {
+	info, err := os.Stat(name)
+	switch {
+	case err != nil || !info.Mode().IsRegular():
+		return nil, errors.New("the job deleted or replaced the file")
+	case info.Size() == 0:
+		return nil, nil
+	case info.Size() > azkaban.MaxOutputSize:
+		return nil, fmt.Errorf("the file is larger than %s, flowrun's limit", flow.Size(azkaban.MaxOutputSize))
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	content, err := io.ReadAll(io.LimitReader(file, azkaban.MaxOutputSize))
+	if err != nil {
+		return nil, err
+	}
+	return azkaban.ParseOutput(string(content))
+}

@@ -1,0 +1,141 @@
+package azkaban
+
+import (
+	"fmt"
+	"slices"
+
+	"flowrun/condition"
+	"flowrun/flow"
+	"flowrun/runner"
+)
+
+// objection is why a node whose parents have ended does not run.
+type objection struct {
+	reason string
+	// cause is the node at the root of it: the node itself, if its own branch was not taken.
+	cause *node
+}
+
+// objection returns nil if the node may run. The condition is evaluated even if
+// the run is failing, because on the server that can still abort the run.
+func (s *Scheduler) objection(n *node) *objection {
+	var own *objection
+	if !s.settings.EveryBranch {
+		if own = s.testMacro(n); own == nil {
+			own = s.testCondition(n)
+		}
+	}
+	switch {
+	case s.killed != "":
+		return &objection{s.killed, s.killCause(n)}
+	case own != nil && own.cause != n:
+		return own
+	case s.firstFailure != nil && s.settings.OnFailure == FinishRunning:
+		reason := s.firstFailure.ID + " failed, and the failure action is finish-running"
+		if own == nil && n.bad > 0 {
+			reason += "; a failure counts unless every child of that job has a macro such as " + string(s.flow.Definition(n.Node).Macro())
+		}
+		return &objection{reason, s.firstFailure}
+	}
+	return own
+}
+
+func (s *Scheduler) testMacro(n *node) *objection {
+	macro := s.flow.Definition(n.Node).Macro()
+	if macro.Holds(n.good, n.bad) {
+		return nil
+	}
+	if len(n.Parents) == 0 {
+		return &objection{string(macro) + " never holds for a job without parents", n}
+	}
+	if macro == condition.AllFailed || macro == condition.OneFailed {
+		good := n.Parents[slices.IndexFunc(n.Parents, func(p *flow.Node) bool { return s.state(p).status.Good() })]
+		return &objection{fmt.Sprintf("%s does not hold: %s", macro, describeEnd(s.state(good))), n}
+	}
+	cause := s.worstCause(n.Parents)
+	reason := describeEnd(cause)
+	if cause.status == runner.Cancelled {
+		reason = "the branch at " + cause.ID + " was not taken"
+	}
+	if macro == condition.OneSuccess {
+		reason = "one_success does not hold: " + reason
+	}
+	return &objection{reason, cause}
+}
+
+// worstCause returns the root of the bad ends among nodes, a failure before a branch not taken, or nil.
+func (s *Scheduler) worstCause(nodes []*flow.Node) *node {
+	var worst *node
+	for _, n := range nodes {
+		if cause := s.state(n).cause; cause != nil && (worst == nil || worst.status == runner.Cancelled && cause.status != runner.Cancelled) {
+			worst = cause
+		}
+	}
+	return worst
+}
+
+func (s *Scheduler) testCondition(n *node) *objection {
+	d := s.flow.Definition(n.Node)
+	if d.Condition == nil {
+		return nil
+	}
+	for _, ref := range d.Condition.Refs {
+		if s.sibling(n, ref.Job) == nil {
+			s.abort(n, flow.Problemf(d.ConditionPos, "the condition of %s reads job %q, which is not in this flow", n.ID, ref.Job).
+				WithHelp("add that job to its dependencies"))
+			return nil
+		}
+	}
+	verdict := d.Condition.Eval(func(ref condition.Ref) (string, bool) {
+		source := s.sibling(n, ref.Job).visible
+		return source.Get(ref.Key), source.Lookup(ref.Key) != nil
+	})
+	for _, ref := range verdict.Unsafe {
+		s.note(n, runner.Warning, fmt.Sprintf("the value of %s holds a quote, a backslash or a line break; here it stays text", ref),
+			"the server pastes it into JavaScript, so its verdict may differ; output a plainer value")
+	}
+	if verdict.Holds {
+		if len(d.Condition.Refs) > 0 {
+			s.note(n, runner.Detail, "its condition holds: "+verdict.Filled, "")
+		}
+		return nil
+	}
+	reason := "its condition is false: " + d.Condition.Text
+	if verdict.Filled != d.Condition.Text {
+		reason += " is " + flow.Shorten(verdict.Filled, 200)
+	}
+	if verdict.Err != nil {
+		reason += "; " + verdict.Err.Error()
+	}
+	for _, ref := range verdict.Missing {
+		reason += "; " + s.explainMissing(n, ref)
+	}
+	if (verdict.Err != nil || len(verdict.Missing) > 0) && s.suspect == nil && n.status != runner.Disabled {
+		s.suspect = n
+	}
+	return &objection{reason, n}
+}
+
+func (s *Scheduler) sibling(n *node, name string) *node {
+	if n.Outer != nil {
+		name = n.Outer.ID + ":" + name
+	}
+	return s.byID[name]
+}
+
+func (s *Scheduler) explainMissing(n *node, ref condition.Ref) string {
+	source := s.sibling(n, ref.Job)
+	var keys []string
+	for entry := range source.visible.All() {
+		keys = append(keys, entry.Key)
+	}
+	switch {
+	case len(keys) > 0:
+		return fmt.Sprintf("%s did not output %q, only %s", source.ID, ref.Key, flow.List(keys, 5))
+	case source.status == runner.Succeeded:
+		return source.ID + " output nothing"
+	case source.status.Ended():
+		return describeEnd(source) + ", so it has no output"
+	}
+	return source.ID + " had not ended, and naming a job does not wait for it"
+}

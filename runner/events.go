@@ -1,0 +1,150 @@
+// Package runner holds the one loop that every run goes through, the events that it publishes,
+// and the starting and stopping of processes. What is ready and what a result means is an engine's Rules.
+package runner
+
+import (
+	"time"
+
+	"flowrun/flow/props"
+)
+
+// Status is the state of a job or a flow, in the server's words.
+type Status string
+
+// The statuses.
+const (
+	Ready           Status = "READY"
+	Disabled        Status = "DISABLED"
+	Queued          Status = "QUEUED"
+	Running         Status = "RUNNING"
+	Succeeded       Status = "SUCCEEDED"
+	FailedSucceeded Status = "FAILED_SUCCEEDED"
+	Skipped         Status = "SKIPPED"
+	Failed          Status = "FAILED"
+	Killed          Status = "KILLED"
+	Cancelled       Status = "CANCELLED"
+)
+
+// Good reports whether a job ended in a way that lets its children run.
+func (s Status) Good() bool { return s == Succeeded || s == FailedSucceeded || s == Skipped }
+
+// Bad reports whether a job ended in any other way.
+func (s Status) Bad() bool { return s == Failed || s == Killed || s == Cancelled }
+
+// Ended reports whether a job's status is final.
+func (s Status) Ended() bool { return s.Good() || s.Bad() }
+
+// Event is one of Began, Change, Output, Note and Summary.
+type Event interface{ event() }
+
+// Observer is fed the events of a run, one at a time. An error stops the run.
+type Observer interface {
+	Observe(Event) error
+}
+
+// Began opens a run.
+type Began struct {
+	Time time.Time `json:"time"`
+	Run  string    `json:"run"`
+	Flow string    `json:"flow"`
+	// Jobs lists the nodes in starting order.
+	Jobs []Node `json:"jobs"`
+}
+
+// Node is a job or an embedded flow.
+type Node struct {
+	ID     string `json:"id"`
+	Type   string `json:"type"`
+	Embeds bool   `json:"embeds,omitempty"`
+}
+
+// Change is a new status of a node.
+type Change struct {
+	Time   time.Time `json:"time"`
+	Job    string    `json:"job"`
+	Status Status    `json:"status"`
+	// Attempt counts from 1, and is set on a job that is queued or running.
+	Attempt int    `json:"attempt,omitempty"`
+	Reason  string `json:"reason"`
+	// Help is the way out of a failure.
+	Help string `json:"help,omitempty"`
+	// Cause is the job whose end decided against this one.
+	Cause   string `json:"cause,omitempty"`
+	Stubbed bool   `json:"stubbed,omitempty"`
+	// Output is what a job that succeeded hands to its children.
+	Output []Property `json:"output,omitempty"`
+}
+
+// Property is one value of a job's output.
+type Property struct {
+	Key   string `json:"key"`
+	Value string `json:"value"`
+}
+
+// Properties lists a job's output for an event.
+func Properties(output *props.Layer) []Property {
+	var list []Property
+	for entry := range (props.Stack{output}).All() {
+		list = append(list, Property{entry.Key, entry.Value})
+	}
+	return list
+}
+
+// Stream is where a process wrote its output.
+type Stream string
+
+// The streams.
+const (
+	Stdout Stream = "stdout"
+	Stderr Stream = "stderr"
+)
+
+// Output is something that a job printed.
+type Output struct {
+	Time    time.Time
+	Job     string
+	Attempt int
+	Stream  Stream
+	// Lines is whole lines of valid UTF-8, each ending in a line feed. It is only valid during Observe.
+	Lines []byte
+}
+
+// Level is how much a Note matters.
+type Level string
+
+// The levels.
+const (
+	// Detail is shown on request: commands, folders, output properties.
+	Detail  Level = "detail"
+	Info    Level = "info"
+	Warning Level = "warning"
+)
+
+// Note is flowrun's own word on a job, or on the run if Job is empty.
+type Note struct {
+	Time  time.Time `json:"time"`
+	Job   string    `json:"job"`
+	Level Level     `json:"level"`
+	Text  string    `json:"text"`
+	Help  string    `json:"help,omitempty"`
+}
+
+func (Began) event()   {}
+func (Change) event()  {}
+func (Output) event()  {}
+func (Note) event()    {}
+func (Summary) event() {}
+
+// Observers feeds each event to all of its members, even after one has failed, and returns the first error.
+type Observers []Observer
+
+// Observe implements Observer.
+func (all Observers) Observe(event Event) error {
+	var first error
+	for _, observer := range all {
+		if err := observer.Observe(event); first == nil {
+			first = err
+		}
+	}
+	return first
+}

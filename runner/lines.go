@@ -1,0 +1,113 @@
+package runner
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"os"
+	"time"
+	"unicode/utf8"
+)
+
+const (
+	readSize = 64 << 10
+	// MaxLineSize is the bytes after which a line without an end is broken, to bound memory.
+	MaxLineSize = 1 << 20
+)
+
+// copyLines logs a process's output as it comes, in whole lines. Like the server, it ends a line at LF, CR or CRLF.
+func (h *Host) copyLines(reader io.Reader, stream Stream) {
+	buffer, recycled := h.local.buffers.Get().(*[readSize]byte)
+	if !recycled {
+		buffer = new([readSize]byte)
+	}
+	defer h.local.buffers.Put(buffer)
+	splitLines(reader, buffer[:0], func(lines []byte) { h.Print(stream, lines) })
+}
+
+func splitLines(reader io.Reader, pending []byte, print func(lines []byte)) {
+	emit := func(lines []byte) {
+		if !utf8.Valid(lines) {
+			// Going through runes turns each bad byte into U+FFFD.
+			lines = []byte(string(bytes.Runes(lines)))
+		}
+		print(lines)
+	}
+	afterCR := false
+	for {
+		if len(pending) == cap(pending) {
+			pending = append(make([]byte, 0, min(2*cap(pending), MaxLineSize+utf8.UTFMax)), pending...)
+		}
+		start := len(pending)
+		count, err := reader.Read(pending[start:cap(pending)])
+		var fresh []byte
+		fresh, afterCR = unifyLineEnds(pending[start:start+count], afterCR)
+		pending = pending[:start+len(fresh)]
+		if last := bytes.LastIndexByte(fresh, '\n'); last >= 0 {
+			emit(pending[:start+last+1])
+			pending = pending[:copy(pending, pending[start+last+1:])]
+		}
+		if len(pending) > MaxLineSize {
+			end := MaxLineSize
+			for end > MaxLineSize-utf8.UTFMax && !utf8.RuneStart(pending[end]) {
+				end--
+			}
+			displaced := pending[end]
+			pending[end] = '\n'
+			emit(pending[:end+1])
+			pending[end] = displaced
+			pending = pending[:copy(pending, pending[end:])]
+		}
+		if err != nil {
+			if len(pending) > 0 {
+				emit(append(pending, '\n'))
+			}
+			return
+		}
+	}
+}
+
+// unifyLineEnds turns CR and CRLF into LF, in place. afterCR carries a CRLF over from one read to the next.
+func unifyLineEnds(data []byte, afterCR bool) ([]byte, bool) {
+	if !afterCR && bytes.IndexByte(data, '\r') < 0 {
+		return data, false
+	}
+	kept := data[:0]
+	for _, char := range data {
+		switch {
+		case char == '\r':
+			kept = append(kept, '\n')
+		case char != '\n' || !afterCR:
+			kept = append(kept, char)
+		}
+		afterCR = char == '\r'
+	}
+	return kept, afterCR
+}
+
+// outputPipe reads until the pipe's deadline, and then what the pipe still holds:
+// behind a slow observer, that is the last output of a job that ended long ago.
+type outputPipe struct {
+	file *os.File
+	// late counts the bytes read since the deadline passed.
+	late    int
+	expired bool
+}
+
+func (p *outputPipe) Read(buffer []byte) (int, error) {
+	const largestPipe, patience = 1 << 20, 50 * time.Millisecond
+	if !p.expired {
+		count, err := p.file.Read(buffer)
+		if !errors.Is(err, os.ErrDeadlineExceeded) {
+			return count, err
+		}
+		p.expired = true
+	}
+	// A read that leaves room in the buffer has emptied the pipe, and what comes later is a background process's.
+	_ = p.file.SetReadDeadline(time.Now().Add(patience))
+	count, err := p.file.Read(buffer)
+	if p.late += count; err == nil && (count < len(buffer) || p.late >= largestPipe) {
+		err = io.EOF
+	}
+	return count, err
+}

@@ -1,0 +1,255 @@
+package runner
+
+import (
+	"container/heap"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+)
+
+// Options describe one run. Zero durations mean no limit.
+type Options struct {
+	Run, Flow string
+	// Slots is how many jobs may run at once.
+	Slots               int
+	Timeout, JobTimeout time.Duration
+	// NoWaits starts a retry at once.
+	NoWaits bool
+}
+
+// Run drives rules to their end, and returns the summary without publishing it, so that the caller can add to it.
+// Cancelling ctx stops the run, with its cause as the reason. The error is the observer's first.
+func Run(ctx context.Context, rules Rules, executor Executor, observer Observer, options Options) (Summary, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	if options.Timeout > 0 {
+		timer := time.AfterFunc(options.Timeout, func() { cancel(fmt.Errorf("the run took longer than %s", options.Timeout)) })
+		defer timer.Stop()
+	}
+	began := Began{Time: time.Now(), Run: options.Run, Flow: options.Flow, Jobs: rules.Nodes()}
+	l := &loop{
+		Options: options, rules: rules, executor: executor, tally: NewTally(began),
+		publisher: publisher{observer: observer, fail: cancel},
+		held:      map[string]*heldTask{}, news: make(chan news),
+	}
+	l.publish(began)
+	l.run(ctx)
+	l.tally.Outcome, l.tally.End = rules.Outcome(), time.Now()
+	return l.tally.Summary, l.err
+}
+
+// loop owns all state of a run. Workers and timers only send it news.
+type loop struct {
+	Options
+	publisher
+	rules    Rules
+	executor Executor
+	tally    *Tally
+	// held has every task whose result the rules have not heard yet.
+	held    map[string]*heldTask
+	waiting taskQueue
+	running int
+	// results wait here for the rules, so that one result leading to another needs no recursion.
+	results []news
+	news    chan news
+	stopped bool
+}
+
+type heldTask struct {
+	*Task
+	// backoff is set while the task waits out its delay, and cancel while it runs.
+	backoff *time.Timer
+	cancel  context.CancelFunc
+	killed  bool
+}
+
+type news struct {
+	task   *heldTask
+	kind   newsKind
+	result Result
+}
+
+type newsKind int
+
+const (
+	taskEnded newsKind = iota
+	taskDue
+	taskTimedOut
+)
+
+func (l *loop) run(ctx context.Context) {
+	done := ctx.Done()
+	checkStop := func() {
+		if done != nil && ctx.Err() != nil {
+			done = nil
+			l.stop(context.Cause(ctx).Error(), func(*heldTask) bool { return true })
+		}
+	}
+	checkStop()
+	l.apply(l.rules.Start())
+	for {
+		checkStop()
+		for i := 0; i < len(l.results); i++ {
+			delete(l.held, l.results[i].task.Job)
+			l.apply(l.rules.Ended(l.results[i].task.Job, l.results[i].result))
+		}
+		l.results = l.results[:0]
+		if len(l.held) == 0 {
+			return
+		}
+		for l.running < l.Slots && len(l.waiting) > 0 && ctx.Err() == nil {
+			if task := heap.Pop(&l.waiting).(*heldTask); !task.killed {
+				l.start(ctx, task)
+			}
+		}
+		select {
+		case <-done:
+		case n := <-l.news:
+			// A signal may have killed the job before the loop heard of it.
+			checkStop()
+			l.hear(n)
+		}
+	}
+}
+
+func (l *loop) hear(n news) {
+	switch n.kind {
+	case taskEnded:
+		l.running--
+		n.task.cancel()
+		n.result.Killed = n.task.killed
+		l.results = append(l.results, n)
+	case taskDue:
+		n.task.backoff = nil
+		if n.task.killed {
+			l.results = append(l.results, news{task: n.task, result: Result{Killed: true}})
+		} else {
+			heap.Push(&l.waiting, n.task)
+		}
+	case taskTimedOut:
+		// Other jobs that are running have not used up their own time, so they may finish.
+		l.stop(fmt.Sprintf("%s took longer than %s", n.task.Job, l.JobTimeout), func(t *heldTask) bool { return t == n.task || t.cancel == nil })
+	}
+}
+
+func (l *loop) apply(step Step) {
+	now := time.Now()
+	for _, event := range step.Events {
+		switch event := event.(type) {
+		case Change:
+			event.Time = now
+			l.change(event)
+		case Note:
+			event.Time = now
+			l.publish(event)
+		}
+	}
+	for _, task := range step.Tasks {
+		held := &heldTask{Task: task}
+		l.held[task.Job] = held
+		if task.Delay > 0 && !l.NoWaits {
+			held.backoff = time.AfterFunc(task.Delay, func() { l.news <- news{task: held, kind: taskDue} })
+		} else {
+			heap.Push(&l.waiting, held)
+		}
+	}
+	for _, job := range step.Kill {
+		if task := l.held[job]; task != nil {
+			l.kill(task)
+		}
+	}
+}
+
+func (l *loop) change(change Change) {
+	l.tally.Apply(change)
+	l.publish(change)
+}
+
+func (l *loop) start(ctx context.Context, task *heldTask) {
+	ctx, task.cancel = context.WithCancel(ctx)
+	l.running++
+	l.change(Change{Time: time.Now(), Job: task.Job, Status: Running, Attempt: task.Attempt})
+	go func() {
+		finish := l.limitTime(task)
+		result := l.executor.Execute(ctx, task.Task, &Log{task: task.Task, publish: l.publish})
+		finish()
+		l.news <- news{task: task, kind: taskEnded, result: result}
+	}()
+}
+
+// limitTime returns a function that makes sure that news of a timeout comes before that of the end, or never.
+func (l *loop) limitTime(task *heldTask) (finish func()) {
+	if l.JobTimeout == 0 {
+		return func() {}
+	}
+	sent := make(chan struct{})
+	timer := time.AfterFunc(l.JobTimeout, func() {
+		l.news <- news{task: task, kind: taskTimedOut}
+		close(sent)
+	})
+	return func() {
+		if !timer.Stop() {
+			<-sent
+		}
+	}
+}
+
+func (l *loop) stop(reason string, affected func(*heldTask) bool) {
+	if !l.stopped {
+		l.stopped = true
+		l.publish(Note{Time: time.Now(), Level: Warning, Text: "stopping: " + reason})
+	}
+	l.rules.Stop(reason)
+	for _, task := range slices.SortedFunc(maps.Values(l.held), func(a, b *heldTask) int { return a.Rank - b.Rank }) {
+		if affected(task) {
+			l.kill(task)
+		}
+	}
+}
+
+func (l *loop) kill(task *heldTask) {
+	if task.killed {
+		return
+	}
+	task.killed = true
+	switch {
+	case task.cancel != nil:
+		task.cancel()
+	case task.backoff == nil || task.backoff.Stop():
+		l.results = append(l.results, news{task: task, result: Result{Killed: true}})
+	}
+}
+
+// publisher hands events to the observer one at a time. A slow observer holds up the job that is printing.
+type publisher struct {
+	mutex    sync.Mutex
+	observer Observer
+	fail     context.CancelCauseFunc
+	err      error
+}
+
+func (p *publisher) publish(event Event) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if err := p.observer.Observe(event); err != nil && p.err == nil {
+		p.err = err
+		p.fail(err)
+	}
+}
+
+// taskQueue is a heap that hands out the lowest rank first, so that one slot always gives the same order.
+type taskQueue []*heldTask
+
+func (q *taskQueue) Len() int           { return len(*q) }
+func (q *taskQueue) Less(i, j int) bool { return (*q)[i].Rank < (*q)[j].Rank }
+func (q *taskQueue) Swap(i, j int)      { (*q)[i], (*q)[j] = (*q)[j], (*q)[i] }
+func (q *taskQueue) Push(task any)      { *q = append(*q, task.(*heldTask)) }
+
+func (q *taskQueue) Pop() any {
+	last := (*q)[len(*q)-1]
+	*q = (*q)[:len(*q)-1]
+	return last
+}

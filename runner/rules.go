@@ -1,0 +1,83 @@
+package runner
+
+import (
+	"context"
+	"time"
+
+	"flowrun/flow"
+	"flowrun/flow/props"
+)
+
+// Rules is an engine's scheduling, as a state machine without goroutines or a clock. Only the loop calls it.
+type Rules interface {
+	// Nodes lists the flow's nodes in starting order.
+	Nodes() []Node
+	Start() Step
+	// Ended reports the result of a task. Every task gets exactly one, even if it never started.
+	Ended(job string, result Result) Step
+	// Stop means that nothing new may be queued. The loop itself ends the tasks that it holds.
+	Stop(reason string)
+	// Outcome is asked for once no task is left.
+	Outcome() Outcome
+}
+
+// Step is what the rules decided after one piece of news.
+type Step struct {
+	// Events holds a Change or a Note for each decision, without a time.
+	Events []Event
+	Tasks  []*Task
+	// Kill names jobs whose tasks are to end now.
+	Kill []string
+}
+
+// Task is one attempt of a job.
+type Task struct {
+	Job string
+	// Rank orders the tasks that wait for a slot.
+	Rank int
+	// Attempt counts from 1.
+	Attempt int
+	// Delay is the wait before a retry.
+	Delay time.Duration
+	// Prepare resolves the job by the clock of that moment. It changes nothing, and is called outside the loop.
+	Prepare func() *Work
+}
+
+// Work is a job ready to be carried out, shown or stubbed.
+type Work struct {
+	flow.Launch
+	// Perform does the job for real, and fails it if Launch has a problem.
+	Perform func(ctx context.Context, host *Host) Result
+}
+
+// Result is how an attempt ended. The zero value is a success.
+type Result struct {
+	// Problem is why it failed, or nil.
+	Problem *flow.Problem
+	// Code is the engine's own name for the kind of failure.
+	Code    string
+	Killed  bool
+	Stubbed bool
+	Output  *props.Layer
+}
+
+// Executor carries tasks out. Real, dry and stubbed runs differ only in theirs.
+type Executor interface {
+	Execute(ctx context.Context, task *Task, log *Log) Result
+}
+
+// Log publishes events about one attempt. It is safe for concurrent use.
+type Log struct {
+	task    *Task
+	publish func(Event)
+}
+
+// Note says something about the attempt.
+func (l *Log) Note(level Level, text, help string) {
+	l.publish(Note{Time: time.Now(), Job: l.task.Job, Level: level, Text: text, Help: help})
+}
+
+// Print publishes whole lines of the job's own output, each ending in a line feed.
+func (l *Log) Print(stream Stream, lines []byte) {
+	l.publish(Output{Time: time.Now(), Job: l.task.Job, Attempt: l.task.Attempt, Stream: stream, Lines: lines})
+}

@@ -1,0 +1,95 @@
+package runner
+
+import (
+	"slices"
+	"time"
+)
+
+// Outcome is how a flow ended, and why.
+type Outcome struct {
+	Status Status `json:"status"`
+	Reason string `json:"reason"`
+	// OK means that the flow succeeded, or that only a branch was not taken.
+	OK bool `json:"ok"`
+	// Cause is the job at the root of a failure, or "".
+	Cause string `json:"cause,omitempty"`
+}
+
+// Summary closes a run.
+type Summary struct {
+	Run  string `json:"run"`
+	Flow string `json:"flow"`
+	Outcome
+	Start time.Time   `json:"start"`
+	End   time.Time   `json:"end"`
+	Jobs  []JobResult `json:"jobs"`
+	// Files is the folder that holds what the jobs wrote, or "" if they wrote nothing.
+	Files string `json:"files,omitempty"`
+}
+
+// JobResult is the last that was heard of a node.
+type JobResult struct {
+	Node
+	Status   Status    `json:"status"`
+	Attempts int       `json:"attempts"`
+	Stubbed  bool      `json:"stubbed"`
+	Reason   string    `json:"reason"`
+	Help     string    `json:"help,omitempty"`
+	Cause    string    `json:"cause,omitempty"`
+	Start    time.Time `json:"start,omitzero"`
+	End      time.Time `json:"end,omitzero"`
+}
+
+// Duration is the time from the first attempt's start to the last one's end, or 0 if the node never started.
+func (j JobResult) Duration() time.Duration {
+	if j.Start.IsZero() || j.End.IsZero() {
+		return 0
+	}
+	return j.End.Sub(j.Start)
+}
+
+// Job returns a node's result.
+func (s *Summary) Job(id string) (JobResult, bool) {
+	i := slices.IndexFunc(s.Jobs, func(job JobResult) bool { return job.ID == id })
+	if i < 0 {
+		return JobResult{}, false
+	}
+	return s.Jobs[i], true
+}
+
+// Tally derives a Summary from events.
+type Tally struct {
+	Summary
+	index map[string]int
+}
+
+// NewTally starts with every node READY.
+func NewTally(began Began) *Tally {
+	t := &Tally{Summary: Summary{Run: began.Run, Flow: began.Flow, Start: began.Time}, index: make(map[string]int, len(began.Jobs))}
+	t.Jobs = make([]JobResult, len(began.Jobs))
+	for i, node := range began.Jobs {
+		t.index[node.ID], t.Jobs[i] = i, JobResult{Node: node, Status: Ready}
+	}
+	return t
+}
+
+// Apply records a change, and returns the node's result so far.
+func (t *Tally) Apply(change Change) JobResult {
+	i, known := t.index[change.Job]
+	if !known {
+		i = len(t.Jobs)
+		t.index[change.Job], t.Jobs = i, append(t.Jobs, JobResult{Node: Node{ID: change.Job}})
+	}
+	job := &t.Jobs[i]
+	job.Status, job.Reason, job.Help, job.Cause = change.Status, change.Reason, change.Help, change.Cause
+	job.Stubbed = job.Stubbed || change.Stubbed
+	if change.Status == Running {
+		job.Attempts = change.Attempt
+		if job.Start.IsZero() {
+			job.Start = change.Time
+		}
+	} else if change.Status.Ended() && !job.Start.IsZero() {
+		job.End = change.Time
+	}
+	return *job
+}
