@@ -25,13 +25,13 @@ func (h *Host) copyLines(reader io.Reader, stream Stream) {
 	splitLines(reader, buffer[:0], func(lines []byte) { h.Print(stream, lines) })
 }
 
-func splitLines(reader io.Reader, pending []byte, print func(lines []byte)) {
+func splitLines(reader io.Reader, pending []byte, publish func(lines []byte)) {
 	emit := func(lines []byte) {
 		if !utf8.Valid(lines) {
 			// Going through runes turns each bad byte into U+FFFD.
 			lines = []byte(string(bytes.Runes(lines)))
 		}
-		print(lines)
+		publish(lines)
 	}
 	afterCR := false
 	for {

@@ -14,19 +14,19 @@ func newDate(c call) (value, error) {
 	case c.takes(""):
 		return date{c.now}, nil
 	case c.takes("int", "long"):
-		return date{c.instant(0)}, nil
+		return date{c.instant()}, nil
 	case c.takes("String", "int,int,int", "int,int,int,int,int", "int,int,int,int,int,int"):
 		return nil, errLacking
 	}
 	return nil, errNoMethod
 }
 
-// instant reads an argument that is a Date or a count of milliseconds, in the server's zone.
-func (c call) instant(i int) time.Time {
-	if d, ok := c.args[i].(date); ok {
+// instant reads a first argument that is a Date or a count of milliseconds, in the server's zone.
+func (c call) instant() time.Time {
+	if d, ok := c.args[0].(date); ok {
 		return d.t
 	}
-	return time.UnixMilli(c.long(i)).In(c.now.Location())
+	return time.UnixMilli(c.long(0)).In(c.now.Location())
 }
 
 func (date) class() string { return "Date" }
@@ -43,11 +43,11 @@ func (d date) call(c call) (value, error) {
 	case "getTime()":
 		return newLong(d.t.UnixMilli()), nil
 	case "before(Date)":
-		return boolean(d.t.Before(c.instant(0))), nil
+		return boolean(d.t.Before(c.instant())), nil
 	case "after(Date)":
-		return boolean(d.t.After(c.instant(0))), nil
+		return boolean(d.t.After(c.instant())), nil
 	case "compareTo(Date)":
-		return newInt(d.t.Compare(c.instant(0))), nil
+		return newInt(d.t.Compare(c.instant())), nil
 	}
 	field, found := map[string]int{
 		"getYear()": d.t.Year() - 1900, "getMonth()": int(d.t.Month()) - 1, "getDate()": d.t.Day(),
@@ -91,7 +91,7 @@ func (f dateFormat) call(c call) (value, error) {
 	case "toPattern()":
 		return text(f), nil
 	case "format(Date)", "format(int)", "format(long)", "format(double)", "format(BigInteger)":
-		return formatDate(c.instant(0), string(f))
+		return formatDate(c.instant(), string(f))
 	case "parse(String)", "parseObject(String)":
 		t, err := java.ParseDate(c.text(0), string(f), c.now)
 		return date{t}, err

@@ -86,7 +86,7 @@ func newMoment(kind momentKind, c call) (value, error) {
 		return nil, errLacking
 	}
 	if listed(parameterType(args[0]), "int long Date") && widthOf(args[0]) != bigWidth {
-		return momentAt(kind, c.instant(0).In(in))
+		return momentAt(kind, c.instant().In(in))
 	}
 	return nil, errNoMethod
 }
@@ -182,13 +182,13 @@ func (m moment) callZoned(c call) (value, error) {
 	case "getMillis()":
 		return newLong(m.t.UnixMilli()), nil
 	case "withMillis(int)", "withMillis(long)":
-		return momentAt(dateTime, c.instant(0).In(m.t.Location()))
+		return momentAt(dateTime, c.instant().In(m.t.Location()))
 	case "plus(int)", "plus(long)":
 		return m.add(unit{millis: 1}, c.long(0))
 	case "minus(int)", "minus(long)":
 		return m.add(unit{millis: -1}, c.long(0))
 	case "isAfter(int)", "isAfter(long)", "isBefore(int)", "isBefore(long)", "isEqual(int)", "isEqual(long)":
-		return comparisonResult(c.name, m.t.Compare(c.instant(0))), nil
+		return comparisonResult(c.name, m.t.Compare(c.instant())), nil
 	case "isAfterNow()", "isBeforeNow()", "isEqualNow()":
 		return comparisonResult(c.name, m.t.Compare(c.now)), nil
 	case "getZone()":

@@ -93,7 +93,7 @@ Examples:
 		return unknownCommand(app.Commands, c.Args().First())
 	}
 	for _, command := range app.Commands {
-		command.OnUsageError, command.HideHelpCommand = usageError, true
+		command.OnUsageError, command.HideHelpCommand, command.CustomHelpTemplate = usageError, true, helpTemplate(command)
 	}
 	return app
 }

@@ -45,7 +45,7 @@ Examples:
 // executionFlags are those of every command that starts jobs.
 func executionFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.IntFlag{Name: "jobs", Aliases: []string{"j"}, Value: 10, Usage: "run at most `N` jobs at once", Action: func(_ *cli.Context, jobs int) error {
+		&cli.IntFlag{Name: "jobs", Aliases: []string{"j"}, Value: 10, DefaultText: "10", Usage: "run at most `N` jobs at once", Action: func(_ *cli.Context, jobs int) error {
 			if jobs < 1 {
 				return errors.New("--jobs must be at least 1")
 			}

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -64,7 +65,7 @@ func (a *attempt) perform(ctx context.Context, host *runner.Host) runner.Result 
 	if err != nil {
 		return runner.Result{Problem: explainFileError(err, a.launch.Dir)}
 	}
-	env := append(a.launch.Env[:len(a.launch.Env):len(a.launch.Env)],
+	env := append(slices.Clip(a.launch.Env),
 		"JOB_NAME="+a.node.Name,
 		"JOB_PROP_FILE="+files.props,
 		"JOB_OUTPUT_PROP_FILE="+files.output,
@@ -98,11 +99,11 @@ func (a *attempt) explain(index int, err error) *flow.Problem {
 		problem.Help = caveat.Message + "; " + caveat.Help
 	case !unstarted:
 	case errors.Is(err, fs.ErrPermission):
-		problem.WithHelp("an upload drops execute bits too; write: sh %s", flow.ShellWord(start.Program))
+		problem.Help = "an upload drops execute bits too; write: sh " + flow.ShellWord(start.Program)
 	case errors.Is(err, fs.ErrNotExist) && !strings.Contains(start.Program, "/") && a.launch.Value("env.PATH") != "":
-		problem.WithHelp("the server looks a program up in its own PATH, not in env.PATH; write the full path")
+		problem.Help = "the server looks a program up in its own PATH, not in env.PATH; write the full path"
 	case errors.Is(err, fs.ErrNotExist):
-		problem.WithHelp("install it, or leave this job out with --skip %s", flow.ShellWord(a.node.ID))
+		problem.Help = "install it, or leave this job out with --skip " + flow.ShellWord(a.node.ID)
 	}
 	return problem
 }

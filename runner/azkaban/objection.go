@@ -102,7 +102,7 @@ func (s *Scheduler) testCondition(n *node) *objection {
 	}
 	reason := "its condition is false: " + d.Condition.Text
 	if verdict.Filled != d.Condition.Text {
-		reason += " is " + flow.Shorten(verdict.Filled, 200)
+		reason += ", here " + flow.Shorten(verdict.Filled, 200)
 	}
 	if verdict.Err != nil {
 		reason += "; " + verdict.Err.Error()
