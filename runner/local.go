@@ -113,7 +113,7 @@ func (h *Host) Run(ctx context.Context, p Process) error {
 	if p.Caveat != nil {
 		h.Note(Warning, p.Caveat.Message, p.Caveat.Help)
 	}
-	output, input, err := os.Pipe()
+	output, input, err := newPipe()
 	if err != nil {
 		return &StartError{p.Args[0], err}
 	}
