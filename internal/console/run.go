@@ -3,6 +3,7 @@ package console
 import (
 	"fmt"
 	"io"
+	"strings"
 	"sync"
 	"time"
 
@@ -39,6 +40,8 @@ type shownJob struct {
 	// label is the job's name, coloured and padded.
 	label string
 	tail  tail
+	// advice is the last way out that was shown, which a failure need not repeat.
+	advice string
 }
 
 // NewRun shows a run on out.
@@ -63,6 +66,7 @@ func (r *Run) Observe(event runner.Event) error {
 		out = appendOutput(out, prefix, event.Lines, r.flush)
 	case runner.Note:
 		if event.Level != runner.Detail || r.Verbose {
+			r.job(event.Job).advice = event.Help
 			out = appendRemark(out, r.prefix(event.Time, event.Job), r.Style.describeNote(event))
 		}
 	case runner.Summary:
@@ -119,6 +123,9 @@ func (r *Run) change(out []byte, change runner.Change) []byte {
 		}
 	}
 	if line, worthIt := r.Style.describe(change, result); worthIt {
+		if advice := r.job(change.Job).advice; advice != "" && strings.HasSuffix(line.help, advice) {
+			line.help = ""
+		}
 		out = appendRemark(out, r.prefix(change.Time, change.Job), line)
 	}
 	return out
