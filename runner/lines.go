@@ -36,7 +36,7 @@ func splitLines(reader io.Reader, pending []byte, publish func(lines []byte)) {
 	afterCR := false
 	for {
 		if len(pending) == cap(pending) {
-			pending = append(make([]byte, 0, min(2*cap(pending), MaxLineSize+utf8.UTFMax)), pending...)
+			pending = append(make([]byte, 0, min(2*cap(pending), MaxLineSize+1)), pending...)
 		}
 		start := len(pending)
 		count, err := reader.Read(pending[start:cap(pending)])
