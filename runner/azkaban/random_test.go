@@ -1,0 +1,279 @@
+package azkaban
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"flowrun/flow"
+	"flowrun/flow/azkaban"
+	"flowrun/runner"
+)
+
+// traits is what was drawn for a node, so that the checks need not ask the code under test.
+type traits struct {
+	macro    string
+	retries  int
+	forgiven bool
+}
+
+// trial plays the loop's part in a random run, and holds each step to the server's rules.
+type trial struct {
+	*rapid.T
+	flow     *azkaban.Flow
+	settings Settings
+	traits   map[string]traits
+
+	nodes    map[string]*flow.Node
+	status   map[string]runner.Status
+	attempts map[string]int
+	// held has the jobs that await a result, and doomed those that were to be killed.
+	held, doomed []string
+	// marked has the flows, "" for the top one, in which a failure counted.
+	marked map[string]bool
+	killed bool
+}
+
+func oneIn(t *rapid.T, n int, label string) bool { return rapid.IntRange(1, n).Draw(t, label) == n }
+
+func newTrial(t *rapid.T) *trial {
+	r := &trial{
+		T: t, traits: map[string]traits{}, nodes: map[string]*flow.Node{},
+		status: map[string]runner.Status{}, attempts: map[string]int{}, marked: map[string]bool{},
+	}
+	r.settings.OnFailure = rapid.SampledFrom([]FailureAction{FinishRunning, CancelAll, FinishPossible}).Draw(t, "failure action")
+	r.settings.Disabled = map[string]bool{}
+	nodes := r.drawNodes("")
+	t.Logf("nodes:\n%s\ndisabled: %v", strings.Join(nodes, "\n"), r.settings.Disabled)
+	r.flow = load(t, nodes...)
+	for _, n := range r.flow.Nodes {
+		r.nodes[n.ID] = n
+	}
+	return r
+}
+
+func (r *trial) drawNodes(prefix string) []string {
+	depth := strings.Count(prefix, ":")
+	var names, nodes []string
+	for i := range rapid.IntRange(1, 8-2*depth).Draw(r.T, "nodes") {
+		name, own := string(rune('a'+i)), traits{macro: "all_success"}
+		parents := slices.DeleteFunc(slices.Clone(names), func(string) bool { return !oneIn(r.T, 3, "edge") })
+		text := fmt.Sprintf("name: %s, dependsOn: [%s]", name, strings.Join(parents, ", "))
+		// Most macros never hold without parents, which would leave little to run.
+		if len(parents) > 0 && oneIn(r.T, 2, "has a macro") || oneIn(r.T, 12, "has one anyway") {
+			own.macro = rapid.SampledFrom([]string{"all_done", "one_success", "one_failed", "all_failed", "all_success"}).Draw(r.T, "macro")
+			text += ", condition: " + own.macro
+		}
+		if depth < 2 && oneIn(r.T, 4, "embeds") {
+			text += ", type: flow, nodes: [" + strings.Join(r.drawNodes(prefix+name+":"), ", ") + "]"
+		} else {
+			own.retries, own.forgiven = rapid.IntRange(0, 2).Draw(r.T, "retries"), oneIn(r.T, 8, "forgiven")
+			text += fmt.Sprintf(", type: noop, config: {retries: %d, job.succeed.on.failure: %t}", own.retries, own.forgiven)
+		}
+		if oneIn(r.T, 8, "disabled") {
+			r.settings.Disabled[prefix+name] = true
+		}
+		r.traits[prefix+name] = own
+		names, nodes = append(names, name), append(nodes, "{"+text+"}")
+	}
+	// A file need not list parents first.
+	return rapid.Permutation(nodes).Draw(r.T, "order in the file")
+}
+
+func (r *trial) require(holds bool, format string, args ...any) {
+	r.Helper()
+	if !holds {
+		r.Fatalf(format, args...)
+	}
+}
+
+func TestRandomRunsKeepTheServersRules(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		r := newTrial(t)
+		scheduler := NewScheduler(r.flow, r.settings)
+		stopAt := -1
+		if oneIn(t, 3, "stopped") {
+			stopAt = rapid.IntRange(0, 12).Draw(t, "stopped before step")
+		}
+		next := scheduler.Start
+		for step := 0; ; step++ {
+			if step == stopAt {
+				scheduler.Stop("interrupted")
+				r.killed = true
+			}
+			r.apply(next())
+			if len(r.held) == 0 {
+				break
+			}
+			next = func() runner.Step { return r.endOne(scheduler) }
+		}
+		r.checkEnd(scheduler.Outcome())
+	})
+}
+
+// endOne gives one of the held tasks a result. Even a doomed task may have ended by itself before the kill reached it.
+func (r *trial) endOne(scheduler *Scheduler) runner.Step {
+	job := rapid.SampledFrom(r.held).Draw(r.T, "ends")
+	r.held = slices.DeleteFunc(r.held, func(held string) bool { return held == job })
+	result, want := runner.Result{}, runner.Succeeded
+	switch {
+	case r.killed && !oneIn(r.T, 3, "ends by itself"):
+		result, want = runner.Result{Killed: true}, runner.Killed
+	case oneIn(r.T, 2, "fails"):
+		if result = failure(); oneIn(r.T, 5, "in its set-up") {
+			result.Code = codeSetUp
+		}
+		switch own := r.traits[job]; {
+		case own.forgiven && result.Code != codeSetUp:
+			want = runner.FailedSucceeded
+		case r.attempts[job] <= own.retries:
+			want = r.decision(r.nodes[job])
+		default:
+			want = runner.Failed
+		}
+	}
+	step := scheduler.Ended(job, result)
+	r.require(len(step.Events) > 0, "the result of %s changed nothing", job)
+	first, _ := step.Events[0].(runner.Change)
+	r.require(first.Job == job && first.Status == want, "got %+v, want %s %s", first, job, want)
+	return step
+}
+
+func (r *trial) apply(step runner.Step) {
+	var queued, tasks []string
+	for _, event := range step.Events {
+		if change, ok := event.(runner.Change); ok {
+			if r.change(change); change.Status == runner.Queued {
+				queued = append(queued, change.Job)
+			}
+		}
+	}
+	for _, task := range step.Tasks {
+		r.require(!r.killed, "%s was queued after a stop", task.Job)
+		r.require(!slices.Contains(r.held, task.Job), "%s has two tasks at once", task.Job)
+		r.attempts[task.Job]++
+		r.require(task.Attempt == r.attempts[task.Job], "attempt %d of %s is numbered %d", r.attempts[task.Job], task.Job, task.Attempt)
+		r.require(task.Attempt <= r.traits[task.Job].retries+1, "%s got attempt %d", task.Job, task.Attempt)
+		r.held, tasks = append(r.held, task.Job), append(tasks, task.Job)
+	}
+	r.require(slices.Equal(queued, tasks), "%q are QUEUED, but the tasks are %q", queued, tasks)
+	r.doomed = append(r.doomed, step.Kill...)
+	if r.marked[""] && r.settings.OnFailure == CancelAll {
+		for _, job := range r.held {
+			r.require(slices.Contains(r.doomed, job), "cancel-all spared %s", job)
+		}
+	} else {
+		r.require(len(r.doomed) == 0, "%q were killed without cancel-all", r.doomed)
+	}
+}
+
+func (r *trial) change(change runner.Change) {
+	r.Logf("%s %s %s", change.Job, change.Status, change.Reason)
+	n, old := r.nodes[change.Job], r.status[change.Job]
+	r.require(!old.Ended(), "%s changed after it ended %s", n.ID, old)
+	switch {
+	case change.Status == runner.Disabled:
+		r.require(old == "" && r.settings.Disabled[n.ID], "%s was disabled by mistake", n.ID)
+	case old == "" || old == runner.Disabled:
+		r.require(n.Outer == nil || r.status[n.Outer.ID] == runner.Running, "%s was decided while its flow was not running", n.ID)
+		r.require(r.allEnded(n.Parents), "%s was decided before its parents ended", n.ID)
+		r.require(change.Status == r.decision(n), "%s is %s, want %s", n.ID, change.Status, r.decision(n))
+	case n.Embeds:
+		r.require(r.allEnded(n.Inner), "%s ended before its nodes", n.ID)
+		want := r.flowStatus(n.ID, n.Inner)
+		r.require(change.Status == want, "%s is %s, want %s", n.ID, change.Status, want)
+	default:
+		r.require(!slices.Contains(r.held, n.ID), "%s changed without a result", n.ID)
+	}
+	r.require(!change.Status.Bad() || change.Reason != "", "%s is %s for no reason", n.ID, change.Status)
+	r.require(change.Cause == "" || r.status[change.Cause].Bad(), "%s blames %s, which did not end badly", n.ID, change.Cause)
+	r.status[n.ID] = change.Status
+	if change.Status == runner.Failed && !n.Embeds {
+		r.countFailure(n)
+	}
+}
+
+func (r *trial) allEnded(nodes []*flow.Node) bool {
+	return !slices.ContainsFunc(nodes, func(n *flow.Node) bool { return !r.status[n.ID].Ended() })
+}
+
+// decision is what the server makes of a node whose parents have ended.
+func (r *trial) decision(n *flow.Node) runner.Status {
+	var someGood, someBad bool
+	for _, parent := range n.Parents {
+		someGood, someBad = someGood || r.status[parent.ID].Good(), someBad || r.status[parent.ID].Bad()
+	}
+	holds := map[string]bool{"all_success": !someBad, "all_failed": !someGood, "all_done": true, "one_success": someGood, "one_failed": someBad}
+	switch {
+	case r.settings.Disabled[n.ID]:
+		return runner.Skipped
+	case r.killed, r.marked[""] && r.settings.OnFailure == FinishRunning, !holds[r.traits[n.ID].macro]:
+		return runner.Cancelled
+	case n.Embeds:
+		return runner.Running
+	}
+	return runner.Queued
+}
+
+func (r *trial) countFailure(n *flow.Node) {
+	plain := func(child *flow.Node) bool { return r.traits[child.ID].macro == "all_success" }
+	if len(n.Children) > 0 && !slices.ContainsFunc(n.Children, plain) {
+		return
+	}
+	for outer := n.Outer; outer != nil; outer = outer.Outer {
+		r.marked[outer.ID] = true
+	}
+	r.marked[""] = true
+	r.killed = r.killed || r.settings.OnFailure == CancelAll
+}
+
+func (r *trial) flowStatus(id string, nodes []*flow.Node) runner.Status {
+	switch {
+	case id == "" && r.killed:
+		return runner.Killed
+	case r.marked[id]:
+		return runner.Failed
+	case slices.ContainsFunc(nodes, func(n *flow.Node) bool { return len(n.Children) == 0 && r.status[n.ID].Bad() }):
+		return runner.Killed
+	}
+	return runner.Succeeded
+}
+
+// checkEnd need look only at the top: each embedded flow that started was checked when it ended.
+func (r *trial) checkEnd(outcome runner.Outcome) {
+	r.require(r.allEnded(r.flow.Top()), "no task is left, but the statuses are %v", r.status)
+	want := r.flowStatus("", r.flow.Top())
+	r.require(outcome.Status == want, "the outcome is %+v, want %s", outcome, want)
+	failed := slices.ContainsFunc(r.flow.Nodes, func(n *flow.Node) bool { return r.status[n.ID] == runner.Failed })
+	ok := want == runner.Succeeded || !r.killed && !failed
+	r.require(outcome.OK == ok, "the outcome is %+v, want OK to be %t", outcome, ok)
+}
+
+func TestADryRunWithOneSlotStartsEveryJobInNodeOrder(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		f := newTrial(t).flow
+		var got, want startOrder
+		for _, n := range f.Nodes {
+			if !n.Embeds {
+				want = append(want, n.ID)
+			}
+		}
+		_, err := runner.Run(t.Context(), NewScheduler(f, Settings{EveryBranch: true}), &runner.Dry{}, &got, runner.Options{Slots: 1})
+		if err != nil || !slices.Equal(got, want) {
+			t.Fatalf("got %q, %v; want %q", got, err, want)
+		}
+	})
+}
+
+// startOrder observes the jobs that start.
+type startOrder []string
+
+func (o *startOrder) Observe(event runner.Event) error {
+	if change, ok := event.(runner.Change); ok && change.Status == runner.Running && change.Attempt > 0 {
+		*o = append(*o, change.Job)
+	}
+	return nil
+}

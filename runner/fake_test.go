@@ -1,0 +1,131 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"pgregory.net/rapid"
+)
+
+// fakeJob is a job of a fake. Its times pass on synctest's clock, so no test really waits.
+type fakeJob struct {
+	// Parents and Kills are places in the list of jobs. Kills are asked for when this job ends.
+	Parents, Kills []int
+	Delay, Takes   time.Duration
+	// Lingers is how long it takes to stop.
+	Lingers time.Duration
+}
+
+// fake is the rules, the executor and the observer of one run, and records what each was told.
+type fake struct {
+	jobs []fakeJob
+	// onEvent, if set, sees each event with its number, from 0.
+	onEvent func(number int, event Event) error
+
+	queued  []string
+	results map[string][]Result
+	stops   []string
+	events  []Event
+
+	// mutex guards what the workers write.
+	mutex         sync.Mutex
+	started       []string
+	running, peak int
+}
+
+func jobID(i int) string { return fmt.Sprint("job", i) }
+
+func drawMinutes(t *rapid.T, label string, most int) time.Duration {
+	return time.Duration(rapid.IntRange(0, most).Draw(t, label)) * time.Minute
+}
+
+func drawJobs(t *rapid.T) []fakeJob {
+	jobs := make([]fakeJob, rapid.IntRange(1, 12).Draw(t, "jobs"))
+	for i := range jobs {
+		jobs[i] = fakeJob{Delay: drawMinutes(t, "delay", 3), Takes: drawMinutes(t, "takes", 5), Lingers: drawMinutes(t, "lingers", 2)}
+		if i > 0 {
+			jobs[i].Parents = rapid.SliceOfNDistinct(rapid.IntRange(0, i-1), 0, min(i, 2), rapid.ID).Draw(t, "parents")
+		}
+	}
+	return jobs
+}
+
+func (f *fake) run(ctx context.Context, options Options) (Summary, error) {
+	f.results = map[string][]Result{}
+	return Run(ctx, f, f, f, options)
+}
+
+func (f *fake) Nodes() []Node {
+	nodes := make([]Node, len(f.jobs))
+	for i := range nodes {
+		nodes[i].ID = jobID(i)
+	}
+	return nodes
+}
+
+func (f *fake) Start() Step {
+	var step Step
+	// Backwards, so that only the ranks can put the tasks in order.
+	for i, job := range slices.Backward(f.jobs) {
+		waits := slices.ContainsFunc(job.Parents, func(parent int) bool { return f.results[jobID(parent)] == nil })
+		if id := jobID(i); !waits && f.stops == nil && !slices.Contains(f.queued, id) {
+			f.queued = append(f.queued, id)
+			step.Tasks = append(step.Tasks, &Task{Job: id, Rank: i, Attempt: 1, Delay: job.Delay})
+		}
+	}
+	return step
+}
+
+func (f *fake) Ended(job string, result Result) Step {
+	f.results[job] = append(f.results[job], result)
+	step, change := f.Start(), Change{Job: job, Status: Succeeded}
+	if result.Killed {
+		change.Status = Killed
+	}
+	step.Events = []Event{change}
+	for _, victim := range f.jobs[slices.Index(f.Nodes(), Node{ID: job})].Kills {
+		step.Kill = append(step.Kill, jobID(victim))
+	}
+	return step
+}
+
+func (f *fake) Stop(reason string) { f.stops = append(f.stops, reason) }
+
+func (f *fake) Outcome() Outcome {
+	if f.stops != nil {
+		return Outcome{Status: Killed, Reason: f.stops[0]}
+	}
+	return Outcome{Status: Succeeded, OK: true}
+}
+
+func (f *fake) Execute(ctx context.Context, task *Task, log *Log) Result {
+	f.mutex.Lock()
+	f.started = append(f.started, task.Job)
+	f.running++
+	f.peak = max(f.peak, f.running)
+	f.mutex.Unlock()
+
+	log.Print(Stdout, []byte("hello\n"))
+	select {
+	case <-time.After(f.jobs[task.Rank].Takes):
+	case <-ctx.Done():
+		time.Sleep(f.jobs[task.Rank].Lingers)
+	}
+
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	f.running--
+	return Result{}
+}
+
+// Observe takes no lock, so the race detector sees it if two events ever come at once.
+func (f *fake) Observe(event Event) error {
+	f.events = append(f.events, event)
+	if f.onEvent == nil {
+		return nil
+	}
+	return f.onEvent(len(f.events)-1, event)
+}
