@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -25,7 +24,6 @@ func TestCases(t *testing.T) {
 	if err != nil || len(sources) == 0 {
 		t.Fatalf("no cases found: %v", err)
 	}
-	var parsing sync.Mutex
 	for _, source := range sources {
 		name, archived := strings.CutSuffix(filepath.Base(source), ".txtar")
 		if strings.HasPrefix(name, ".") {
@@ -37,7 +35,7 @@ func TestCases(t *testing.T) {
 			if archived {
 				t.Parallel()
 			}
-			c := caseOpen(t, source, &parsing)
+			c := caseOpen(t, source)
 			before := caseSnapshot(t, c.path)
 			c.checkLoad(t)
 			if c.want.Schedule != nil {
@@ -92,16 +90,14 @@ type caseAction struct {
 type caseProject struct {
 	want       caseWant
 	path, home string
-	// parsing lets one command at a time read its flags, as urfave/cli writes to its global help flag meanwhile.
-	parsing *sync.Mutex
 }
 
-func caseOpen(t *testing.T, source string, parsing *sync.Mutex) *caseProject {
+func caseOpen(t *testing.T, source string) *caseProject {
 	t.Helper()
 	// Jobs print their working directory with links resolved.
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	caseMust(t, err)
-	c := &caseProject{path: filepath.Join(dir, "project"), home: filepath.Join(dir, "home"), parsing: parsing}
+	c := &caseProject{path: filepath.Join(dir, "project"), home: filepath.Join(dir, "home")}
 	if strings.HasSuffix(source, ".txtar") {
 		archive, err := txtar.ParseFile(source)
 		caseMust(t, err)
@@ -139,28 +135,14 @@ func caseRequire(t *testing.T, programs []string) {
 func (c *caseProject) call(t *testing.T, command string, args ...string) (int, []byte) {
 	t.Helper()
 	var stdout, stderr bytes.Buffer
-	c.parsing.Lock()
-	// The first output shows that the flags are read. A run's comes before its first job.
-	parsed := sync.OnceFunc(c.parsing.Unlock)
-	defer parsed()
 	code := cli.Main(append([]string{command, "--format", "json", c.path}, args...), cli.System{
-		Stdout: caseWriter{&stdout, parsed}, Stderr: &stderr,
+		Stdout: &stdout, Stderr: &stderr,
 		Env: append(os.Environ(), "FLOWRUN_HOME="+c.home, "LC_ALL=C.UTF-8"),
 	})
 	if stdout.Len() == 0 {
 		t.Fatalf("%s %q: exit %d and no output: %s", command, args, code, &stderr)
 	}
 	return code, stdout.Bytes()
-}
-
-type caseWriter struct {
-	buffer  *bytes.Buffer
-	onWrite func()
-}
-
-func (w caseWriter) Write(data []byte) (int, error) {
-	w.onWrite()
-	return w.buffer.Write(data)
 }
 
 func caseDecode[T any](t *testing.T, text []byte) T {

@@ -10,30 +10,36 @@ import (
 	"flowrun/flow"
 )
 
+// findCommand returns the command that args name, before or after any flags, and the other args.
+func findCommand(commands []*cli.Command, args []string) (*cli.Command, []string) {
+	for at, arg := range args {
+		if i := slices.IndexFunc(commands, func(c *cli.Command) bool { return c.Name == arg }); i >= 0 {
+			return commands[i], slices.Concat(args[:at], args[at+1:])
+		}
+		if !strings.HasPrefix(args[0], "-") && args[0] != "help" {
+			break
+		}
+	}
+	return nil, args
+}
+
+func wantsHelp(args []string) bool {
+	if end := slices.Index(args, "--"); end >= 0 {
+		args = args[:end]
+	}
+	return len(args) > 0 && args[0] == "help" || slices.Contains(args, "-h") || slices.Contains(args, "--help")
+}
+
 // normalize moves flags ahead of a command's arguments. The library takes all that follows
 // the first argument for more arguments, so "run etl --dry-run" would really run.
-func normalize(commands []*cli.Command, args []string) ([]string, error) {
-	var command *cli.Command
-	at := slices.IndexFunc(args, func(arg string) bool {
-		i := slices.IndexFunc(commands, func(c *cli.Command) bool { return c.Name == arg })
-		if i >= 0 {
-			command = commands[i]
-		}
-		return i >= 0
-	})
-	if at < 0 || at > 0 && !strings.HasPrefix(args[0], "-") {
-		return args, nil
-	}
-	flags := []string{command.Name}
-	var positional []string
-	for rest := slices.Concat(args[:at], args[at+1:]); len(rest) > 0; {
+func normalize(command *cli.Command, rest []string) ([]string, error) {
+	var flags, positional []string
+	for len(rest) > 0 {
 		arg := rest[0]
 		rest = rest[1:]
 		switch {
 		case arg == "--":
 			positional, rest = append(positional, rest...), nil
-		case arg == "-h" || arg == "--help" || arg == "-help":
-			return []string{command.Name, "--help"}, nil
 		case !strings.HasPrefix(arg, "-") || arg == "-":
 			positional = append(positional, arg)
 		default:
@@ -67,7 +73,7 @@ func readFlag(command *cli.Command, arg string, rest []string) (flags []string, 
 		return nil, 0, unknownFlag(command, arg, name)
 	case !hasValue && !flag.TakesValue():
 		return []string{"--" + flag.Names()[0]}, 0, nil
-	case !hasValue && (len(rest) == 0 || isFlagOf(command, rest[0])):
+	case !hasValue && (len(rest) == 0 || looksLikeFlag(rest[0])):
 		return nil, 0, fmt.Errorf("%s needs a value; see: flowrun %s --help", arg, command.Name)
 	case !hasValue:
 		value, used = rest[0], 1
@@ -75,9 +81,10 @@ func readFlag(command *cli.Command, arg string, rest []string) (flags []string, 
 	return []string{"--" + flag.Names()[0] + "=" + value}, used, nil
 }
 
-// isFlagOf keeps a flag whose value was forgotten from swallowing the next, which may be --dry-run.
-func isFlagOf(command *cli.Command, arg string) bool {
-	return strings.HasPrefix(arg, "-") && findFlag(command, strings.TrimLeft(arg, "-")) != nil
+// looksLikeFlag keeps a flag whose value was forgotten from swallowing the next, which may be --dry-run
+// in any spelling. A value that starts with a dash, and is not a number, goes after "=".
+func looksLikeFlag(arg string) bool {
+	return len(arg) > 1 && arg[0] == '-' && (arg[1] < '0' || arg[1] > '9')
 }
 
 func findFlag(command *cli.Command, name string) cli.DocGenerationFlag {

@@ -3,15 +3,39 @@ package cli
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 )
 
-// helpTemplate writes a command's help. The library's own layout names a repeatable flag
+func generalHelp(commands []*cli.Command) string {
+	var text strings.Builder
+	text.WriteString(`flowrun checks and runs Azkaban projects locally, with the results that the server gives.
+
+Usage: flowrun COMMAND [PATH [FLOW]] [flags]
+
+PATH is a project's folder, its zip, or one of its files; it defaults to ".".
+
+Commands:
+`)
+	for _, command := range commands {
+		if !command.Hidden {
+			fmt.Fprintf(&text, "  %-11s %s\n", command.Name, command.Usage)
+		}
+	}
+	return text.String() + `
+Examples:
+  flowrun run etl/ -p dt=2020-06-26    run the flow and show each job's log
+  flowrun run etl.zip --dry-run        show the order and the final commands
+  flowrun validate etl/                give the server's verdict
+
+"flowrun COMMAND --help" lists a command's flags, and "flowrun --version" prints the version.
+`
+}
+
+// commandHelp is ours because the library's layout names a repeatable flag
 // six times over, which pushes every description off the screen.
-func helpTemplate(command *cli.Command) string {
+func commandHelp(command *cli.Command) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "flowrun %s: %s\n\nUsage: flowrun %[1]s %[3]s [flags]\n\n%s\n\nFlags:\n",
 		command.Name, command.Usage, command.ArgsUsage, command.Description)
@@ -32,5 +56,5 @@ func helpTemplate(command *cli.Command) string {
 		}
 		fmt.Fprintf(&text, "  %-26s %s\n", label, usage)
 	}
-	return "{{" + strconv.Quote(text.String()) + "}}"
+	return text.String()
 }

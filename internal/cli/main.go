@@ -46,11 +46,7 @@ const (
 
 // Main runs one command line, given without the program's name, and returns the exit code.
 func Main(args []string, system System) int {
-	app := newApp(system)
-	args, err := normalize(app.Commands, args)
-	if err == nil {
-		err = app.Run(append([]string{app.Name}, args...))
-	}
+	err := dispatch(system, args)
 	code, shown := errors.AsType[exitCode](err)
 	switch {
 	case err == nil || shown:
@@ -63,55 +59,51 @@ func Main(args []string, system System) int {
 	return int(exitUnusable)
 }
 
-func newApp(system System) *cli.App {
+func dispatch(system System, args []string) error {
+	commands := []*cli.Command{runCommand(system), validateCommand(system), listCommand(system), graphCommand(system)}
+	command, rest := findCommand(commands, args)
+	switch {
+	case wantsHelp(args) && command != nil:
+		return call{System: system}.print(commandHelp(command))
+	case len(args) > 1 && args[0] == "help":
+		return unknownCommand(commands, args[1:])
+	case wantsHelp(args):
+		return call{System: system}.print(generalHelp(commands))
+	case command == nil && len(args) > 0 && (args[0] == "--version" || args[0] == "version"):
+		return call{System: system}.print("flowrun " + system.Version + "\n")
+	case command == nil:
+		return unknownCommand(commands, args)
+	}
+	rest, err := normalize(command, rest)
+	if err != nil {
+		return err
+	}
+	// The library's help lives in global variables, and it would exit the process itself.
+	command.HideHelp, command.OnUsageError = true, usageError
 	app := &cli.App{
-		Name:      "flowrun",
-		HelpName:  "flowrun",
-		Usage:     "check and run Azkaban projects locally, with the results that the server gives",
-		UsageText: "flowrun COMMAND [PATH [FLOW]] [flags]",
-		Description: `PATH is a project's folder, its zip, or one of its files; it defaults to ".".
-
-Examples:
-  flowrun run etl/ -p dt=2020-06-26    run the flow and show each job's log
-  flowrun run etl.zip --dry-run        show the order and the final commands
-  flowrun validate etl/                give the server's verdict`,
-		Writer:                    system.Stdout,
-		ErrWriter:                 system.Stderr,
-		HideVersion:               true,
-		DisableSliceFlagSeparator: true,
-		Flags:                     []cli.Flag{&cli.BoolFlag{Name: "version", Usage: "print the version", DisableDefaultText: true}},
-		Commands:                  []*cli.Command{runCommand(system), validateCommand(system), listCommand(system), graphCommand(system)},
-		// Errors become exit codes in Main alone.
+		Name: "flowrun", HelpName: "flowrun", Commands: []*cli.Command{command},
+		Writer: system.Stdout, ErrWriter: system.Stderr,
+		HideHelp: true, HideVersion: true, DisableSliceFlagSeparator: true,
 		ExitErrHandler: func(*cli.Context, error) {},
-		OnUsageError:   usageError,
 	}
-	app.Action = func(c *cli.Context) error {
-		if c.Bool("version") {
-			_, err := fmt.Fprintln(system.Stdout, "flowrun", system.Version)
-			return err
-		}
-		return unknownCommand(app.Commands, c.Args().First())
-	}
-	for _, command := range app.Commands {
-		command.OnUsageError, command.HideHelpCommand, command.CustomHelpTemplate = usageError, true, helpTemplate(command)
-	}
-	return app
+	return app.Run(slices.Concat([]string{app.Name, command.Name}, rest))
 }
 
 func usageError(c *cli.Context, err error, _ bool) error {
 	return fmt.Errorf("%w; see: %s --help", err, c.Command.HelpName)
 }
 
-func unknownCommand(commands []*cli.Command, word string) error {
+func unknownCommand(commands []*cli.Command, args []string) error {
 	var names []string
 	for _, command := range commands {
-		if !command.Hidden && command.Name != "help" {
+		if !command.Hidden {
 			names = append(names, command.Name)
 		}
 	}
-	if word == "" {
+	if len(args) == 0 || strings.HasPrefix(args[0], "-") {
 		return fmt.Errorf("name a command: %s; see: flowrun --help", strings.Join(names, ", "))
 	}
+	word := args[0]
 	if hint := flow.DidYouMean(word, names); hint != "" {
 		return fmt.Errorf("unknown command %q%s", word, hint)
 	}
