@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"flowrun/flow"
@@ -99,6 +100,9 @@ func (p *Project) holding(wanted func(*flow.Node) bool) []*flow.Flow {
 func (p *Project) unknownFlow(name string) error {
 	if holders := p.holding(func(node *flow.Node) bool { return node.Name == name }); len(holders) > 0 {
 		return fmt.Errorf("%q is a job of the flow %q, not a flow", name, holders[0].Name)
+	}
+	if strings.Contains(name, "=") {
+		return fmt.Errorf("there is no flow %q; each parameter needs its own -p", name)
 	}
 	if hint := flow.DidYouMean(name, p.FlowNames()); hint != "" || len(p.Project.Flows) == 0 {
 		return fmt.Errorf("there is no flow %q%s", name, hint)
