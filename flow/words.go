@@ -3,6 +3,7 @@ package flow
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -34,9 +35,10 @@ func Closest(word string, candidates []string) string {
 func slips(a, b string) int {
 	distance := levenshtein.ComputeDistance(a, b)
 	if distance == 2 && len(a) == len(b) {
-		for i := range len(a) - 1 {
+		a, b := []rune(a), []rune(b)
+		for i := range min(len(a), len(b)) - 1 {
 			if a[i] != b[i] {
-				if a[i] == b[i+1] && a[i+1] == b[i] && a[i+2:] == b[i+2:] {
+				if a[i] == b[i+1] && a[i+1] == b[i] && slices.Equal(a[i+2:], b[i+2:]) {
 					return 1
 				}
 				break
