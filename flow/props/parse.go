@@ -41,17 +41,20 @@ func (f *File) add(line logicalLine) {
 	keyEnd, valueStart := splitEntry(line.text)
 	entry := Entry{KeyPos: line.pos(0), ValuePos: line.pos(valueStart)}
 	key, value := line.text[:keyEnd], line.text[valueStart:]
+	var badKey, badValue int
+	entry.Key, badKey = unescape(key)
+	entry.Value, badValue = unescape(value)
 	entry.RawUnicode = !IsASCII(line.text)
 	if entry.RawUnicode && !utf8.ValidString(line.text) {
 		f.NotUTF8 = append(f.NotUTF8, entry.KeyPos)
 		// Every byte is a Latin-1 character, so decoding cannot fail.
 		key, _ = charmap.ISO8859_1.NewDecoder().String(key)
 		value, _ = charmap.ISO8859_1.NewDecoder().String(value)
+		// The offsets of bad escapes stay those of the bytes as written.
+		entry.Key, _ = unescape(key)
+		entry.Value, _ = unescape(value)
 		entry.RawUnicode = false
 	}
-	var badKey, badValue int
-	entry.Key, badKey = unescape(key)
-	entry.Value, badValue = unescape(value)
 	switch {
 	case badKey >= 0:
 		f.BadEscapes = append(f.BadEscapes, line.pos(badKey))
