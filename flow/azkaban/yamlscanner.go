@@ -40,7 +40,7 @@ func (s *scanner) walk(node *yaml.Node, inBrackets bool) {
 	s.skipTo(s.pos(node))
 	for strings.HasPrefix(s.rest, "&") || strings.HasPrefix(s.rest, "!") {
 		s.advance(len(s.rest) - len(strings.TrimLeftFunc(s.rest, func(r rune) bool { return r > ' ' })))
-		s.advance(len(s.rest) - len(strings.TrimLeft(s.rest, " \t\r\n")))
+		s.skipTo(flow.Advance(s.at, s.rest[:len(s.rest)-len(strings.TrimLeft(s.rest, " \t\r\n"))]))
 	}
 	switch {
 	case node.Style&(yaml.DoubleQuotedStyle|yaml.SingleQuotedStyle) != 0:
