@@ -156,8 +156,10 @@ func (r *yamlReader) reportSyntaxError(content string, err error) {
 		problem, help = `": " inside a value starts a new mapping`, "put the whole value in quotes"
 	case strings.Contains(problem, "could not find expected ':'"):
 		help = `write "key: value", with a space after the colon`
-	case strings.Contains(problem, "end of stream"), strings.Contains(problem, "expected ','"):
+	case strings.Contains(problem, "end of stream"):
 		help = "close the quote or bracket that opens here"
+	case strings.Contains(problem, "expected ','"):
+		help = "close the bracket that opens here; inside brackets, a value with ${...} or ? must be in quotes"
 	case strings.Contains(problem, "escape"), strings.Contains(problem, "hexdecimal"):
 		help = `inside double quotes write a backslash as \\, or use single quotes`
 	case value != "" && strings.ContainsAny(value[:1], "\"'`@%*&!|>[{"):
