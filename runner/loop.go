@@ -26,7 +26,7 @@ func Run(ctx context.Context, rules Rules, executor Executor, observer Observer,
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	if options.Timeout > 0 {
-		timer := time.AfterFunc(options.Timeout, func() { cancel(fmt.Errorf("the run took longer than %s", options.Timeout)) })
+		timer := time.AfterFunc(options.Timeout, func() { cancel(fmt.Errorf("the run took longer than --timeout %s", options.Timeout)) })
 		defer timer.Stop()
 	}
 	began := Began{Time: time.Now(), Run: options.Run, Flow: options.Flow, Jobs: rules.Nodes()}
@@ -131,7 +131,7 @@ func (l *loop) hear(n news) {
 		}
 	case taskTimedOut:
 		// Other jobs that are running have not used up their own time, so they may finish.
-		l.stop(fmt.Sprintf("%s took longer than %s", n.task.Job, l.JobTimeout), func(t *heldTask) bool { return t == n.task || t.cancel == nil })
+		l.stop(fmt.Sprintf("%s took longer than --job-timeout %s", n.task.Job, l.JobTimeout), func(t *heldTask) bool { return t == n.task || t.cancel == nil })
 	}
 }
 

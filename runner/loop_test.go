@@ -174,13 +174,13 @@ func TestRun(t *testing.T) {
 			name:    "the run's timeout kills jobs and waits for them to stop",
 			options: Options{Slots: 1, Timeout: minute},
 			jobs:    []fakeJob{{Takes: time.Hour, Lingers: minute}, {Parents: []int{0}}},
-			want:    []Status{Killed, Ready}, reason: "the run took longer than 1m0s", lasts: 2 * minute,
+			want:    []Status{Killed, Ready}, reason: "the run took longer than --timeout 1m0s", lasts: 2 * minute,
 		},
 		{
 			name:    "a job's timeout spares the others that are running",
 			options: Options{Slots: 2, JobTimeout: 3 * minute},
 			jobs:    []fakeJob{{Takes: time.Hour}, {Delay: 2 * minute, Takes: 2 * minute}, {Delay: time.Hour}},
-			want:    []Status{Killed, Succeeded, Killed}, reason: "job0 took longer than 3m0s", lasts: 4 * minute,
+			want:    []Status{Killed, Succeeded, Killed}, reason: "job0 took longer than --job-timeout 3m0s", lasts: 4 * minute,
 		},
 	} {
 		t.Run(test.name, func(t *testing.T) {

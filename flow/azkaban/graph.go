@@ -28,9 +28,11 @@ func (l *loader) link(d *Definition, among siblings, explain func(*flow.Finding,
 		parent := among[name.text]
 		switch {
 		case parent == nil:
-			finding := l.Refuse(flow.RuleUnknownDependency, name.pos, "job %q depends on unknown job %q%s",
-				d.Name, name.text, l.didYouMean(name.text, among))
-			explain(finding, name)
+			hint := l.didYouMean(name.text, among)
+			finding := l.Refuse(flow.RuleUnknownDependency, name.pos, "job %q depends on unknown job %q%s", d.Name, name.text, hint)
+			if hint == "" {
+				explain(finding, name)
+			}
 			finding.Blame(name.text)
 		case parent == d:
 			l.Refuse(flow.RuleCycle, name.pos, "job %q depends on itself", d.Name).WithHelp("remove this dependency")

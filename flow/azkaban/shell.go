@@ -59,7 +59,7 @@ const (
 
 // findHabit returns the first sign that a command was written for a shell, or nil.
 func findHabit(command string) *habit {
-	tokens, _ := tokenize(command)
+	tokens := tokenize(command)
 	if len(tokens) == 0 {
 		return nil
 	}

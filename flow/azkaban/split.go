@@ -14,7 +14,7 @@ type token struct {
 // SplitCommand cuts a command into arguments as the server does, without a shell:
 // only a space separates, quotes group and vanish, and empty arguments are dropped.
 func SplitCommand(command string) []string {
-	tokens, _ := tokenize(command)
+	tokens := tokenize(command)
 	var args []string
 	for _, t := range tokens {
 		if t.text != "" {
@@ -24,8 +24,9 @@ func SplitCommand(command string) []string {
 	return args
 }
 
-// tokenize keeps empty arguments, and also returns the quote that is still open at the end, or 0.
-func tokenize(command string) (tokens []token, open byte) {
+// tokenize keeps empty arguments.
+func tokenize(command string) (tokens []token) {
+	var open byte
 	var text, bare, expandable []byte
 	start := 0
 	for i := 0; i <= len(command); i++ {
@@ -45,7 +46,7 @@ func tokenize(command string) (tokens []token, open byte) {
 			text, bare, expandable = append(text, char), append(bare, blankIf(open != 0, char)), append(expandable, blankIf(open == '\'', char))
 		}
 	}
-	return tokens, open
+	return tokens
 }
 
 func blankIf(quoted bool, char byte) byte {

@@ -39,9 +39,9 @@ func listFlag(name, usage string, aliases ...string) cli.Flag {
 }
 
 // outputFlags are those of every command that prints a result.
-func outputFlags(moreFormats ...string) []cli.Flag {
+func outputFlags() []cli.Flag {
 	return []cli.Flag{
-		choiceFlag("format", "write the result as `FORMAT`", append([]string{formatText, formatJSON}, moreFormats...)...),
+		choiceFlag("format", "write the result as `FORMAT`", formatText, formatJSON),
 		choiceFlag("color", "`WHEN` to use colour", "auto", "always", "never"),
 	}
 }

@@ -90,7 +90,8 @@ func dispatch(system System, args []string) error {
 }
 
 func usageError(c *cli.Context, err error, _ bool) error {
-	return fmt.Errorf("%w; see: %s --help", err, c.Command.HelpName)
+	message := strings.NewReplacer("for flag -", "for --", "parse error", "write a whole number").Replace(err.Error())
+	return fmt.Errorf("%s; see: flowrun %s --help", message, c.Command.Name)
 }
 
 func unknownCommand(commands []*cli.Command, args []string) error {
@@ -100,10 +101,13 @@ func unknownCommand(commands []*cli.Command, args []string) error {
 			names = append(names, command.Name)
 		}
 	}
-	if len(args) == 0 || strings.HasPrefix(args[0], "-") {
+	if len(args) == 0 {
 		return fmt.Errorf("name a command: %s; see: flowrun --help", strings.Join(names, ", "))
 	}
 	word := args[0]
+	if strings.HasPrefix(word, "-") {
+		return fmt.Errorf("name a command for %s: %s; see: flowrun --help", word, strings.Join(names, ", "))
+	}
 	if hint := flow.DidYouMean(word, names); hint != "" {
 		return fmt.Errorf("unknown command %q%s", word, hint)
 	}

@@ -132,7 +132,7 @@ func (c call) runEach(project *engine.Project, flows []*flow.Flow, request engin
 	var result error
 	for i, f := range flows {
 		if needed := project.Parameters(f, request); len(needed) > 0 {
-			c.warn(fmt.Sprintf("flow %s needs %s, unless a parent job outputs that; a job that lacks a value fails\n", console.Clean(f.Name), console.ParameterFlags(needed)))
+			c.warn(fmt.Sprintf("flow %s seems to need %s; a job that lacks a value fails\n", console.Clean(f.Name), console.ParameterFlags(needed)))
 		}
 		if i > 0 && !c.json() {
 			if err := c.print("\n"); err != nil {

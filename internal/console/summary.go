@@ -43,7 +43,7 @@ func (r *Run) resultTable(jobs []runner.JobResult) string {
 		if job.Reason != "" {
 			remarks = append(remarks, flow.Shorten(job.Reason, 100))
 		} else if job.Status == runner.Ready {
-			remarks = append(remarks, "never reached")
+			remarks = append(remarks, "not reached")
 		}
 		rows = append(rows, []cell{
 			{text: job.ID, paint: func(text string) string { return r.Style.job(text, i) }},
@@ -74,8 +74,6 @@ func (r *Run) rootFailure(job runner.JobResult) string {
 	}
 	if len(lines) > 0 {
 		fmt.Fprintf(&out, "  log: %s\n", Clean(r.LogPath(job.ID)))
-	} else if job.Attempts > 0 {
-		out.WriteString("  it printed nothing\n")
 	}
 	return out.String()
 }
@@ -88,7 +86,7 @@ func (s Style) Runs(summaries []runner.Summary) string {
 			{text: run.Flow}, {text: run.Run},
 			{text: string(run.Status), paint: func(text string) string { return s.status(text, run.Status) }},
 			{text: duration(run.End.Sub(run.Start)), right: true},
-			{text: flow.Shorten(run.Reason, 100), paint: s.faint},
+			{text: flow.Shorten(run.Reason, 160), paint: s.faint},
 		})
 	}
 	return table(rows)
