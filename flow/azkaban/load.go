@@ -19,9 +19,16 @@ type loader struct {
 	ancestry                ancestry
 }
 
+// Options are what a project's findings depend on besides its files.
+type Options struct {
+	Server Server
+	// Params are the parameters with which its flows will be run.
+	Params *props.Layer
+}
+
 // Load reads a project. What is wrong with it is in the findings, so there is no error to return.
-func Load(tree *flow.Tree, server Server) *Project {
-	project := &Project{Project: flow.Project{Tree: tree}, Server: server}
+func Load(tree *flow.Tree, options Options) *Project {
+	project := &Project{Project: flow.Project{Tree: tree}, Server: options.Server}
 	l := &loader{Findings: &flow.Findings{}, tree: tree, project: project, ancestry: ancestry{}}
 	for _, finding := range tree.Findings {
 		l.Add(finding)

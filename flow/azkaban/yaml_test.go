@@ -15,7 +15,7 @@ func loadFlowText(text string) *Project {
 	return Load(&flow.Tree{
 		Files: []flow.File{{Path: "a.flow"}, {Path: "a.project"}},
 		Open:  func(name string) (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(files[name])), nil },
-	}, Server{})
+	}, Options{})
 }
 
 // checkOnlyFinding wants one refusal, at a place written "line:column", whose message or help holds words.

@@ -87,11 +87,15 @@ func (c call) load(path string) (*engine.Project, error) {
 	if dir := c.flags.String("log-dir"); dir != "" {
 		exclude = append(exclude, dir)
 	}
+	params, err := parseParams(c.flags)
+	if err != nil {
+		return nil, err
+	}
 	opened, err := source.Open(cmp.Or(path, "."), exclude)
 	if err != nil {
 		return nil, err
 	}
-	return engine.Load(opened), nil
+	return engine.Load(opened, engine.Options{Params: params}), nil
 }
 
 // withFlows loads the project of the first argument, and hands do the flows that the arguments pick.

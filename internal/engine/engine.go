@@ -23,9 +23,15 @@ type Project struct {
 	azkaban *azkaban.Project
 }
 
+// Options are what a project's findings depend on besides its files.
+type Options struct {
+	Params  *props.Layer
+	Azkaban azkaban.Server
+}
+
 // Load reads a project's definitions.
-func Load(from *source.Source) *Project {
-	loaded := azkaban.Load(from.Tree, azkaban.Server{})
+func Load(from *source.Source, options Options) *Project {
+	loaded := azkaban.Load(from.Tree, azkaban.Options{Server: options.Azkaban, Params: options.Params})
 	return &Project{Project: &loaded.Project, Source: from, azkaban: loaded}
 }
 

@@ -24,7 +24,7 @@ func load(t rapid.TB, nodes ...string) *azkaban.Flow {
 	for _, path := range slices.Sorted(maps.Keys(files)) {
 		tree.Files = append(tree.Files, flow.File{Path: path, Size: int64(len(files[path]))})
 	}
-	project := azkaban.Load(tree, azkaban.Server{})
+	project := azkaban.Load(tree, azkaban.Options{})
 	if !project.Runnable() || len(project.Flows) != 1 {
 		t.Fatalf("cannot run %s: %+v", files["main.flow"], project.Findings)
 	}
