@@ -1,0 +1,98 @@
+// Package config reads flowrun.yaml, which holds what a project's own files cannot say.
+package config
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"flowrun/flow"
+	"flowrun/flow/azkaban"
+	"flowrun/flow/props"
+)
+
+// Config is what one file sets. The zero value is that of a project without the file.
+type Config struct {
+	Params []props.Entry
+	Server azkaban.Server
+	Ignore []flow.Rule
+
+	file, text string
+}
+
+// Parse reads a file's text. Its error is the first mistake, with the way out, and wraps a *flow.Problem.
+func Parse(file, text string) (Config, error) {
+	config := Config{file: file, text: text}
+	r := &reader{file: file}
+	r.fields(r.parse(text), "the file", []field{
+		{"params", func(p pair) { config.Params = r.params(p.value) }},
+		{"server", func(p pair) { config.Server = r.server(p.value) }},
+		{"ignore", func(p pair) { config.Ignore = r.rules(p.value) }},
+	})
+	if r.problem != nil {
+		return Config{}, fmt.Errorf("%w; %s", r.problem, r.problem.Help)
+	}
+	return config, nil
+}
+
+// Filter leaves out the ignored findings. What the server refuses, or flowrun cannot run, always stays.
+func (c Config) Filter(findings []flow.Finding) []flow.Finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(f flow.Finding) bool {
+		return !f.Refused && !f.Fatal && slices.Contains(c.Ignore, f.Rule)
+	})
+}
+
+func (r *reader) params(node *yaml.Node) []props.Entry {
+	var entries []props.Entry
+	for _, p := range r.mapping(node, "params") {
+		if strings.TrimSpace(p.key.text) == "" {
+			r.fail(p.key.pos, "a parameter has no name", `write "name: value"`)
+		}
+		value := r.text(p.value, "the parameter "+quote(p.key.text))
+		entries = append(entries, props.Entry{Key: p.key.text, Value: value.text, KeyPos: p.key.pos, ValuePos: value.pos})
+	}
+	return entries
+}
+
+func (r *reader) server(node *yaml.Node) (server azkaban.Server) {
+	r.fields(node, "server", []field{
+		{"job.max.Xms", func(p pair) { server.MaxXms = r.memory(p) }},
+		{"job.max.Xmx", func(p pair) { server.MaxXmx = r.memory(p) }},
+		{"azkaban.executor.runtimeProps.override.eager", func(p pair) { server.EagerParams = r.boolean(p) }},
+	})
+	return server
+}
+
+var memorySize = regexp.MustCompile(`^[0-9]{1,18}[kKmMgG]?$`)
+
+func (r *reader) memory(p pair) string {
+	value := r.text(p.value, p.key.text)
+	if !memorySize.MatchString(value.text) {
+		r.fail(value.pos, p.key.text+" must be a memory size, not "+quote(value.text), "write a whole number with K, M or G, such as 8G")
+	}
+	return value.text
+}
+
+func (r *reader) rules(node *yaml.Node) []flow.Rule {
+	known := flow.Rules()
+	ids := make([]string, len(known))
+	for i, rule := range known {
+		ids[i] = string(rule.ID)
+	}
+	var rules []flow.Rule
+	for _, item := range r.list(node, "ignore", "write ignore: [ends-killed, exec-bit]") {
+		id := r.text(item, "a rule")
+		switch i := slices.Index(ids, id.text); {
+		case i < 0:
+			r.fail(id.pos, "unknown rule "+quote(id.text), suggest(id.text, ids, "write the id that ends a finding, without its brackets"))
+		case known[i].Refusal:
+			r.fail(id.pos, "the rule "+quote(id.text)+" cannot be ignored, as the server refuses such a project", "take it off the list")
+		case !slices.Contains(rules, known[i].ID):
+			rules = append(rules, known[i].ID)
+		}
+	}
+	return rules
+}
