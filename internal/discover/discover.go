@@ -1,0 +1,109 @@
+// Package discover finds the projects below a folder.
+package discover
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Project is a folder or zip to load.
+type Project struct {
+	Path string
+	// Exclude holds the folders below Path that are no part of it.
+	Exclude []string
+}
+
+// Find returns the projects at or below root, sorted by path, and an error for each folder that it could not search.
+// It leaves out the folders in exclude. A root that is a file or has no projects is returned itself,
+// so that loading it says what it lacks.
+func Find(root string, exclude []string) ([]Project, []error) {
+	if info, err := os.Stat(root); err != nil || !info.IsDir() {
+		return []Project{{Path: root}}, nil
+	}
+	s := &search{walker: newWalker(root, exclude), enclosing: projectAbove(root)}
+	found := s.visit(root)
+	projects := slices.Concat(found.marked, found.inferred)
+	for _, name := range found.zips {
+		if holdsDefinitions(name) {
+			projects = append(projects, Project{Path: name})
+		}
+	}
+	if s.inEnclosing {
+		projects = append(projects, Project{Path: s.enclosing})
+	}
+	if len(projects) == 0 && len(s.errors) == 0 {
+		return []Project{{Path: root, Exclude: s.skipped}}, nil
+	}
+	slices.SortFunc(projects, func(a, b Project) int { return strings.Compare(a.Path, b.Path) })
+	return projects, s.errors
+}
+
+type search struct {
+	*walker
+	// enclosing is the Flow 2.0 project within which the search starts, or "". inEnclosing means that its flows were met.
+	enclosing   string
+	inEnclosing bool
+}
+
+// subtree is what was found at and below a folder.
+type subtree struct {
+	// marked are the projects whose root a file marks. A folder above may yet take in those that are only inferred, and the zips.
+	marked, inferred []Project
+	zips             []string
+	jobs             jobSet
+}
+
+func (s *search) visit(dir string) subtree {
+	here := s.list(dir)
+	if here.marksProject() {
+		return subtree{marked: []Project{{Path: dir}}}
+	}
+	tree := subtree{zips: here.zips(), jobs: newJobSet()}
+	linked := false
+	for _, sub := range s.subfolders(here) {
+		below := s.visit(sub)
+		linked = tree.jobs.add(below.jobs) || linked
+		tree.marked = append(tree.marked, below.marked...)
+		tree.inferred = append(tree.inferred, below.inferred...)
+		tree.zips = append(tree.zips, below.zips...)
+	}
+	jobFiles, hasFlows := here.withSuffix(".job"), len(here.withSuffix(".flow")) > 0
+	for _, file := range jobFiles {
+		tree.jobs.addJob(file)
+	}
+	if hasFlows && s.enclosing != "" {
+		s.inEnclosing, hasFlows = true, false
+	}
+	isRoot := len(jobFiles) > 0 || hasFlows
+	if len(tree.jobs.names) > 0 {
+		inherits := tree.jobs.inherit(here.withSuffix(".properties"))
+		isRoot = isRoot || !tree.jobs.duplicates && (linked || inherits || here.hasConfig())
+	}
+	if isRoot {
+		project := Project{Path: dir}
+		for _, inner := range tree.marked {
+			project.Exclude = append(project.Exclude, inner.Path)
+		}
+		tree.inferred, tree.zips = []Project{project}, nil
+	}
+	return tree
+}
+
+// marksProject reports whether a file says that this folder, with all below it, is one project.
+// Another engine's marker, such as Oozie's workflow.xml, belongs here.
+func (f folder) marksProject() bool { return len(f.withSuffix(".project")) > 0 }
+
+// projectAbove returns the nearest marked folder above dir, written the way in which dir is, or "".
+func projectAbove(dir string) string {
+	absolute, err := filepath.Abs(dir)
+	for err == nil && absolute != filepath.Dir(absolute) {
+		absolute, dir = filepath.Dir(absolute), filepath.Join(dir, "..")
+		// A folder that cannot be listed is as good as one without a marker.
+		if above, _ := readFolder(absolute); above.marksProject() {
+			return dir
+		}
+	}
+	return ""
+}

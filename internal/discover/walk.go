@@ -1,0 +1,125 @@
+package discover
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"flowrun/flow"
+	"flowrun/internal/config"
+)
+
+// folder holds the names in one folder, where a link counts as its target.
+type folder struct {
+	path        string
+	files, dirs []string
+}
+
+func readFolder(dir string) (folder, error) {
+	entries, err := os.ReadDir(dir)
+	listed := folder{path: dir}
+	for _, entry := range entries {
+		mode := entry.Type()
+		if mode&fs.ModeSymlink != 0 {
+			// A link to nothing counts as a file: if it is a definition, loading it says so.
+			mode = 0
+			if info, err := os.Stat(filepath.Join(dir, entry.Name())); err == nil {
+				mode = info.Mode()
+			}
+		}
+		if mode.IsDir() {
+			listed.dirs = append(listed.dirs, entry.Name())
+		} else if mode.IsRegular() && !strings.HasPrefix(entry.Name(), ".") {
+			listed.files = append(listed.files, entry.Name())
+		}
+	}
+	return listed, err
+}
+
+func (f folder) matching(wanted func(suffix string) bool) []string {
+	var paths []string
+	for _, name := range f.files {
+		if wanted(filepath.Ext(name)) {
+			paths = append(paths, filepath.Join(f.path, name))
+		}
+	}
+	return paths
+}
+
+func (f folder) withSuffix(suffix string) []string {
+	return f.matching(func(other string) bool { return other == suffix })
+}
+
+func (f folder) zips() []string {
+	return f.matching(func(suffix string) bool { return strings.EqualFold(suffix, ".zip") })
+}
+
+func (f folder) hasConfig() bool { return slices.Contains(f.files, config.FileName) }
+
+// walker decides which folders are searched, and enters none twice.
+type walker struct {
+	// root and the keys of seen have their links resolved.
+	root    string
+	seen    map[string]bool
+	skipped []string
+	errors  []error
+}
+
+func newWalker(root string, exclude []string) *walker {
+	w := &walker{root: resolve(root), seen: map[string]bool{}}
+	for _, dir := range exclude {
+		w.seen[resolve(dir)] = true
+	}
+	return w
+}
+
+func (w *walker) list(dir string) folder {
+	listed, err := readFolder(dir)
+	if err != nil {
+		w.errors = append(w.errors, fmt.Errorf("cannot list %s: %w", dir, flow.Cause(err)))
+	}
+	return listed
+}
+
+func (w *walker) subfolders(f folder) []string {
+	var dirs []string
+	parent := resolve(f.path)
+	for _, name := range f.dirs {
+		dir := filepath.Join(f.path, name)
+		target := resolve(dir)
+		_, loops := within(target, w.root)
+		switch inside, isBelow := within(w.root, target); {
+		case isSkipped(name) || loops:
+			w.skipped = append(w.skipped, dir)
+		case isBelow && target != filepath.Join(parent, name) && !slices.ContainsFunc(strings.Split(inside, "/"), isSkipped):
+			// The link's target is found under its own name, which is the one that version control knows.
+		case !w.seen[target]:
+			w.seen[target], dirs = true, append(dirs, dir)
+		}
+	}
+	return dirs
+}
+
+func isSkipped(name string) bool {
+	return strings.HasPrefix(name, ".") || name == "node_modules" || flow.IsLitter(name)
+}
+
+// within returns the way from outer down to inner, with slashes, if there is one.
+func within(outer, inner string) (string, bool) {
+	way, err := filepath.Rel(outer, inner)
+	return filepath.ToSlash(way), err == nil && filepath.IsLocal(way)
+}
+
+// resolve returns the one name that all the ways to a folder share.
+func resolve(dir string) string {
+	if absolute, err := filepath.Abs(dir); err == nil {
+		dir = absolute
+	}
+	if target, err := filepath.EvalSymlinks(dir); err == nil {
+		return target
+	}
+	return dir
+}

@@ -1,0 +1,34 @@
+package discover
+
+import (
+	"archive/zip"
+	"path"
+	"slices"
+
+	"flowrun/flow"
+	"flowrun/internal/source"
+)
+
+// holdsDefinitions tells a project's zip from one of data or libraries.
+func holdsDefinitions(name string) bool {
+	opened, err := source.Open(name, nil)
+	if err != nil {
+		return false
+	}
+	defer opened.Close()
+	if !slices.ContainsFunc(opened.Tree.Findings, func(f flow.Finding) bool { return f.Rule == flow.RuleZipEntry }) {
+		return slices.ContainsFunc(opened.Tree.Files, func(f flow.File) bool { return !f.Mode.IsDir() && isDefinition(f.Path) })
+	}
+	// A zip with a bad entry lists no files, but its table of contents is known to be within the limits.
+	archive, _ := zip.OpenReader(name)
+	if archive == nil {
+		return false
+	}
+	defer archive.Close()
+	return slices.ContainsFunc(archive.File, func(f *zip.File) bool { return isDefinition(f.Name) })
+}
+
+func isDefinition(name string) bool {
+	// A bare ".project" is Eclipse's.
+	return slices.Contains([]string{".job", ".flow", ".project"}, path.Ext(name)) && path.Base(name)[0] != '.'
+}
