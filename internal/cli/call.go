@@ -16,6 +16,8 @@ import (
 	"golang.org/x/term"
 
 	"flowrun/flow"
+	"flowrun/flow/props"
+	"flowrun/internal/config"
 	"flowrun/internal/console"
 	"flowrun/internal/engine"
 	"flowrun/internal/record"
@@ -26,9 +28,13 @@ import (
 type call struct {
 	System
 	flags *cli.Context
+	// params are those of -p alone.
+	params *props.Layer
+	// namedConfig is the file of --config, or nil. It is read once, however many projects there are.
+	namedConfig *config.Config
 }
 
-// action checks the number of arguments before it calls do. A negative most allows any number.
+// action checks the number of arguments, and reads the shared flags, before it calls do. A negative most allows any number.
 func action(system System, most int, do func(call) error) cli.ActionFunc {
 	return func(c *cli.Context) error {
 		if most >= 0 && c.NArg() > most {
@@ -38,7 +44,15 @@ func action(system System, most int, do func(call) error) cli.ActionFunc {
 			}
 			return fmt.Errorf("unexpected argument %q; usage: flowrun %s %s", extra, c.Command.Name, c.Command.ArgsUsage)
 		}
-		return do(call{system, c})
+		params, err := parseParams(c)
+		if err != nil {
+			return err
+		}
+		named, err := parseConfig(c)
+		if err != nil {
+			return err
+		}
+		return do(call{System: system, flags: c, params: params, namedConfig: named})
 	}
 }
 
@@ -78,24 +92,40 @@ func (c call) print(text string) error {
 // warn writes to stderr. If that fails, there is nowhere left to say so.
 func (c call) warn(text string) { _, _ = io.WriteString(c.Stderr, text) }
 
-// load opens a project, whose Source the caller must close.
-func (c call) load(path string) (*engine.Project, error) {
-	var exclude []string
+// ownFolders are those to which flowrun writes, and which are no part of any project.
+func (c call) ownFolders() []string {
+	var dirs []string
 	if home, err := record.FindHome(c.getenv); err == nil {
-		exclude = append(exclude, string(home), home.RunsDir())
+		dirs = append(dirs, string(home), home.RunsDir())
 	}
 	if dir := c.flags.String("log-dir"); dir != "" {
-		exclude = append(exclude, dir)
+		dirs = append(dirs, dir)
 	}
-	params, err := parseParams(c.flags)
+	return dirs
+}
+
+// configOf returns the settings for a project: those of --config, or else its own.
+func (c call) configOf(project *source.Source) (config.Config, error) {
+	if c.namedConfig != nil {
+		return *c.namedConfig, nil
+	}
+	return config.Of(project)
+}
+
+// load opens a project, whose Source the caller must close, without the folders in exclude and the findings that it ignores.
+func (c call) load(path string, exclude ...string) (*engine.Project, error) {
+	opened, err := source.Open(cmp.Or(path, "."), append(c.ownFolders(), exclude...))
 	if err != nil {
 		return nil, err
 	}
-	opened, err := source.Open(cmp.Or(path, "."), exclude)
+	settings, err := c.configOf(opened)
 	if err != nil {
+		opened.Close()
 		return nil, err
 	}
-	return engine.Load(opened, engine.Options{Params: params}), nil
+	project := engine.Load(opened, engine.Options{Params: settings.RunParams(opened, c.params), Azkaban: settings.Server})
+	project.Findings = settings.Filter(project.Findings)
+	return project, nil
 }
 
 // withFlows loads the project of the first argument, and hands do the flows that the arguments pick.
@@ -121,10 +151,11 @@ func (c call) withFlows(do func(*engine.Project, []*flow.Flow) error) error {
 
 // request describes a run in the project's own folder, which is what a command that runs nothing looks at.
 func (c call) request(project *engine.Project) (engine.Request, error) {
-	params, err := parseParams(c.flags)
+	settings, err := c.configOf(project.Source)
 	if err != nil {
 		return engine.Request{}, err
 	}
+	params := settings.RunParams(project.Source, c.params)
 	root, err := filepath.Abs(project.Source.Root)
 	zone := c.zone()
 	now := func() time.Time { return time.Now().In(zone) }

@@ -10,11 +10,14 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"flowrun/flow/props"
+	"flowrun/internal/config"
 )
 
 const (
-	formatText = "text"
-	formatJSON = "json"
+	formatText   = "text"
+	formatJSON   = "json"
+	formatGitHub = "github"
+	formatSARIF  = "sarif"
 )
 
 // choiceFlag takes one of a few words, of which the first is the default.
@@ -38,12 +41,29 @@ func listFlag(name, usage string, aliases ...string) cli.Flag {
 	return &cli.StringSliceFlag{Name: name, Aliases: aliases, Usage: usage, KeepSpace: true}
 }
 
-// outputFlags are those of every command that prints a result.
-func outputFlags() []cli.Flag {
+// outputFlags are those of every command that prints a result. Some have more formats than text and JSON.
+func outputFlags(formats ...string) []cli.Flag {
 	return []cli.Flag{
-		choiceFlag("format", "write the result as `FORMAT`", formatText, formatJSON),
+		choiceFlag("format", "write the result as `FORMAT`", append([]string{formatText, formatJSON}, formats...)...),
 		choiceFlag("color", "`WHEN` to use colour", "auto", "always", "never"),
 	}
+}
+
+// configFlag is for every command that loads a project.
+func configFlag() cli.Flag {
+	return &cli.StringFlag{Name: "config", Usage: "read `FILE` in place of the project's " + config.FileName}
+}
+
+// parseConfig returns nil if --config is not given.
+func parseConfig(c *cli.Context) (*config.Config, error) {
+	if !c.IsSet("config") {
+		return nil, nil
+	}
+	if c.String("config") == "" {
+		return nil, errors.New("--config needs the name of a file")
+	}
+	named, err := config.Read(c.String("config"))
+	return &named, err
 }
 
 func paramFlag() cli.Flag {

@@ -31,6 +31,7 @@ Examples:
   flowrun run etl.zip --skip 'export_*' -j 2 > run.log`,
 		Flags: slices.Concat([]cli.Flag{
 			paramFlag(),
+			configFlag(),
 			switchFlag("dry-run", "print the order and each final command; start nothing, write nothing", "n"),
 			switchFlag("all", "run every flow in turn"),
 			listFlag("skip", "leave out `JOB`, a full id or a glob"),

@@ -1,9 +1,16 @@
 package cli
 
 import (
+	"fmt"
+	"os"
+	"slices"
+
 	"github.com/urfave/cli/v2"
 
 	"flowrun/flow"
+	"flowrun/internal/annotate"
+	"flowrun/internal/console"
+	"flowrun/internal/discover"
 	"flowrun/internal/engine"
 	"flowrun/internal/jsonout"
 )
@@ -17,10 +24,25 @@ func validateCommand(system System) *cli.Command {
 
 Examples:
   flowrun validate etl/
-  flowrun validate etl.zip --format json`,
-		Flags:  append(outputFlags(), paramFlag(), switchFlag("strict", "fail on warnings too")),
+  flowrun validate etl.zip reports.zip --format json
+  flowrun validate -r . --strict --format github`,
+		Flags: slices.Concat([]cli.Flag{
+			switchFlag("recursive", "find the projects below each folder", "r"),
+			switchFlag("strict", "fail on warnings too"),
+			paramFlag(),
+			configFlag(),
+		}, outputFlags(formatGitHub, formatSARIF)),
 		Action: action(system, -1, call.validate),
 	}
+}
+
+// validation gathers the verdicts of one call, and carries on after a path that it cannot check.
+type validation struct {
+	call
+	verdicts []engine.Verdict
+	// judged holds absolute paths, as several arguments may lead to one project.
+	judged                      map[string]bool
+	errors, warnings, unchecked int
 }
 
 func (c call) validate() error {
@@ -28,36 +50,106 @@ func (c call) validate() error {
 	if len(paths) == 0 {
 		paths = []string{"."}
 	}
-	var verdicts []engine.Verdict
-	failed := false
+	v := &validation{call: c, judged: map[string]bool{}}
 	for _, path := range paths {
-		verdict, err := c.judge(path)
-		if err == nil && !c.json() {
-			err = c.print(c.style(c.Stdout).Verdict(verdict))
-		}
-		if err != nil {
-			return err
-		}
-		verdicts = append(verdicts, verdict)
-		failed = failed || verdict.Count(flow.Error) > 0 || c.flags.Bool("strict") && len(verdict.Findings) > 0
-	}
-	if c.json() {
-		if err := jsonout.Verdicts(c.Stdout, verdicts); err != nil {
-			return err
+		for _, project := range v.find(path) {
+			if err := v.check(project); err != nil {
+				return err
+			}
 		}
 	}
-	if failed {
+	switch err := v.report(); {
+	case err != nil:
+		return err
+	case v.unchecked > 0:
+		return exitUnusable
+	case v.errors > 0 || v.warnings > 0 && c.flags.Bool("strict"):
 		return exitFailed
 	}
 	return nil
 }
 
-func (c call) judge(path string) (engine.Verdict, error) {
-	project, err := c.load(path)
+func (v *validation) find(path string) []discover.Project {
+	if !v.flags.Bool("recursive") {
+		return []discover.Project{{Path: path}}
+	}
+	projects, errs := discover.Find(path, v.ownFolders())
+	for _, err := range errs {
+		v.passOver(err)
+	}
+	return projects
+}
+
+func (v *validation) passOver(err error) {
+	v.unchecked++
+	v.warn("flowrun: " + console.Clean(err.Error()) + "\n")
+}
+
+// check judges a project. Its error is only that of printing, after which there is no use in going on.
+func (v *validation) check(found discover.Project) error {
+	project, err := v.load(found.Path, found.Exclude...)
 	if err != nil {
-		return engine.Verdict{}, err
+		v.passOver(err)
+		return nil
 	}
 	defer project.Source.Close()
-	request, err := c.request(project)
-	return project.Verdict(request), err
+	request, err := v.request(project)
+	if err != nil {
+		v.passOver(err)
+		return nil
+	}
+	if v.judged[request.Root] {
+		return nil
+	}
+	v.judged[request.Root] = true
+	verdict := project.Verdict(request)
+	v.errors += verdict.Count(flow.Error)
+	v.warnings += verdict.Count(flow.Warning)
+	if v.flags.String("format") == formatText {
+		err = v.print(v.style(v.Stdout).Verdict(verdict))
+	}
+	// Only the text needs the project's files, and a repository's worth of them would fill memory.
+	verdict.Project = nil
+	v.verdicts = append(v.verdicts, verdict)
+	return err
+}
+
+// report writes what needs all the verdicts. With none it writes nothing, as an empty report would read as a clean one.
+func (v *validation) report() error {
+	switch format := v.flags.String("format"); {
+	case len(v.verdicts) == 0:
+	case format == formatJSON:
+		return jsonout.Verdicts(v.Stdout, v.verdicts)
+	case format != formatText:
+		return v.annotate(format)
+	case len(v.verdicts)+v.unchecked > 1:
+		return v.print(v.total())
+	}
+	return nil
+}
+
+func (v *validation) total() string {
+	counts := "no findings"
+	if v.errors+v.warnings > 0 {
+		counts = flow.Count(v.errors, "error") + ", " + flow.Count(v.warnings, "warning")
+	}
+	if v.unchecked > 0 {
+		counts += "; " + flow.Count(v.unchecked, "path") + " could not be checked"
+	}
+	return fmt.Sprintf("\n%s: %s\n", flow.Count(len(v.verdicts), "project"), counts)
+}
+
+func (v *validation) annotate(format string) error {
+	dir, err := os.Getwd()
+	if err != nil {
+		return fmt.Errorf("cannot find the current folder: %w", err)
+	}
+	report := annotate.Report{Dir: dir, Version: v.Version, Incomplete: v.unchecked > 0}
+	for _, verdict := range v.verdicts {
+		report.Projects = append(report.Projects, annotate.Project{Path: verdict.Path, Zip: verdict.Zip, Findings: verdict.Findings})
+	}
+	if format == formatSARIF {
+		return annotate.SARIF(v.Stdout, report)
+	}
+	return annotate.GitHub(v.Stdout, report)
 }

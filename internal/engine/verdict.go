@@ -27,12 +27,13 @@ type Verdict struct {
 	Accepted bool           `json:"accepted"`
 	Findings []flow.Finding `json:"findings"`
 	Flows    []Outline      `json:"flows"`
+	Zip      bool           `json:"-"`
 	Project  *Project       `json:"-"`
 }
 
 // Verdict judges the project.
 func (p *Project) Verdict(request Request) Verdict {
-	verdict := Verdict{Path: p.Source.Root, Kind: p.Kind, Accepted: p.Accepted(), Findings: p.Findings, Project: p}
+	verdict := Verdict{Path: p.Source.Root, Kind: p.Kind, Accepted: p.Accepted(), Findings: p.Findings, Zip: p.Tree.Zip, Project: p}
 	if p.Runnable() {
 		verdict.Flows = p.Outlines(p.Project.Flows, request)
 	}
