@@ -88,7 +88,6 @@ func (c *caseProject) checkLoad(t *testing.T) {
 	caseSame(t, "graph", flows, want.Flows, caseAnyOrder())
 }
 
-//nolint:unused // TestCases calls it once every rule that the cases name is written.
 func (c *caseProject) checkFindings(t *testing.T) {
 	if c.want.Findings == nil {
 		return

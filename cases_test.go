@@ -38,6 +38,7 @@ func TestCases(t *testing.T) {
 			c := caseOpen(t, source)
 			before := caseSnapshot(t, c.path)
 			c.checkLoad(t)
+			c.checkFindings(t)
 			if c.want.Schedule != nil {
 				c.checkSchedule(t)
 			}

@@ -36,6 +36,10 @@ type Note struct {
 	Message string `json:"message"`
 }
 
+func (f Finding) String() string {
+	return fmt.Sprintf("%s: %s: %s [%s]", f.Pos, f.Severity, f.Message, f.Rule)
+}
+
 // WithHelp sets the way out.
 func (f *Finding) WithHelp(format string, args ...any) *Finding {
 	f.Help = fmt.Sprintf(format, args...)
@@ -59,6 +63,17 @@ type Findings struct {
 	list []*Finding
 	// seen makes one finding of a mistake that several jobs inherit.
 	seen map[findingKey]bool
+	// alike holds the first settled findings by kind. The one after them may still be changed by whoever added it.
+	alike   map[findingKind][]*Finding
+	settled int
+	// limit is the first limit that was passed. Loading stops there, so anything else may be an effect of that.
+	limit *Finding
+}
+
+type findingKind struct {
+	rule           Rule
+	severity       Severity
+	refused, fatal bool
 }
 
 type findingKey struct {
@@ -91,17 +106,44 @@ func (c *Findings) Exceed(pos Pos, format string, args ...any) *Finding {
 	return c.Refuse(RuleLimit, pos, format, args...)
 }
 
-// Add records a finding unless the same one is there already.
+// Exceeded reports whether a limit has been passed.
+func (c *Findings) Exceeded() bool { return c.limit != nil }
+
+// Add records a finding unless the same one is there already, or a limit has been passed.
 func (c *Findings) Add(f Finding) *Finding {
+	c.settle()
 	key := findingKey{f.Rule, f.Pos, f.Message}
-	if c.seen == nil {
-		c.seen = map[findingKey]bool{}
-	}
-	if !c.seen[key] {
+	switch {
+	case c.Exceeded() || c.seen[key]:
+	case f.Rule == RuleLimit:
+		c.limit, c.list, c.settled = &f, []*Finding{&f}, 1
+	default:
+		if c.seen == nil {
+			c.seen, c.alike = map[findingKey]bool{}, map[findingKind][]*Finding{}
+		}
 		c.seen[key] = true
 		c.list = append(c.list, &f)
 	}
 	return &f
+}
+
+// settle drops the latest finding if there are too many like it. As its kind stays, the verdict does not change.
+func (c *Findings) settle() {
+	if c.settled == len(c.list) {
+		return
+	}
+	f := c.list[c.settled]
+	kind := findingKind{f.Rule, f.Severity, f.Refused, f.Fatal}
+	if alike := c.alike[kind]; len(alike) < MaxAlike {
+		c.alike[kind], c.settled = append(alike, f), c.settled+1
+		return
+	}
+	const more = "later findings of this rule are left out"
+	if last := c.alike[kind][MaxAlike-1]; !slices.ContainsFunc(last.Notes, func(n Note) bool { return n.Message == more }) {
+		last.WithNote(f.Pos, more)
+	}
+	delete(c.seen, findingKey{f.Rule, f.Pos, f.Message})
+	c.list = c.list[:c.settled]
 }
 
 // Fatal reports whether something was found that stops the project from running.
@@ -114,6 +156,7 @@ func (c *Findings) Len() int { return len(c.list) }
 
 // Sorted returns the findings by file, line and column.
 func (c *Findings) Sorted() []Finding {
+	c.settle()
 	sorted := make([]Finding, len(c.list))
 	for i, f := range c.list {
 		sorted[i] = *f

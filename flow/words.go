@@ -24,15 +24,15 @@ func Closest(word string, candidates []string) string {
 		if candidate == word || max(len(candidate)-len(word), len(word)-len(candidate)) > limit*utf8.UTFMax {
 			continue
 		}
-		if distance := slips(lower, strings.ToLower(candidate)); distance <= limit {
+		if distance := Slips(lower, strings.ToLower(candidate)); distance <= limit {
 			best, limit = candidate, distance-1
 		}
 	}
 	return best
 }
 
-// slips is the edit distance, except that swapping two neighbours is one slip.
-func slips(a, b string) int {
+// Slips is the edit distance, except that swapping two neighbours is one slip.
+func Slips(a, b string) int {
 	distance := levenshtein.ComputeDistance(a, b)
 	if distance == 2 && len(a) == len(b) {
 		a, b := []rune(a), []rune(b)

@@ -94,6 +94,7 @@ func (j *jobLoader) checkEntries(entries []props.Entry) {
 	warned := false
 	for i := range entries {
 		entry := &entries[i]
+		j.checkLineEnd(entries, i)
 		if earlier := first[entry.Key]; earlier != nil && earlier.Value != entry.Value {
 			j.reportDuplicateKey(word{entry.Key, entry.KeyPos}, earlier.KeyPos)
 		}

@@ -65,7 +65,7 @@ func (f *Flow) Launch(node *flow.Node, stack props.Stack, run *Run, jars func(di
 // Jars lists the jar files of the project that are directly in a working directory of run.
 func (f *Flow) Jars(run *Run) func(dir string) []string {
 	return func(dir string) (names []string) {
-		for _, file := range f.Project.Tree.WithSuffix(".jar") {
+		for _, file := range f.Project.jars {
 			if filepath.Join(run.Root, filepath.FromSlash(path.Dir(file))) == dir {
 				names = append(names, path.Base(file))
 			}

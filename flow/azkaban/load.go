@@ -28,7 +28,7 @@ type Options struct {
 
 // Load reads a project. What is wrong with it is in the findings, so there is no error to return.
 func Load(tree *flow.Tree, options Options) *Project {
-	project := &Project{Project: flow.Project{Tree: tree}, Server: options.Server}
+	project := &Project{Project: flow.Project{Tree: tree}, Server: options.Server, jars: tree.WithSuffix(".jar")}
 	l := &loader{Findings: &flow.Findings{}, tree: tree, project: project, ancestry: ancestry{}}
 	for _, finding := range tree.Findings {
 		l.Add(finding)
@@ -45,8 +45,8 @@ func Load(tree *flow.Tree, options Options) *Project {
 		if len(jobFiles) > 0 {
 			project.Kind = KindV1
 		}
-		if len(flowFiles) > 0 {
-			l.reportMissingProjectFile(flowFiles[0]).
+		if i := slices.IndexFunc(flowFiles, l.hasNodes); i >= 0 {
+			l.reportMissingProjectFile(flowFiles[i]).
 				WithHelp("the server loads the .job files instead; keep either those, or the .flow files with a .project file")
 		}
 		l.loadJobFiles(jobFiles)
@@ -58,8 +58,28 @@ func Load(tree *flow.Tree, options Options) *Project {
 	for _, f := range project.flows {
 		project.Flows = append(project.Flows, f.Flow)
 	}
-	project.Findings = l.Sorted()
+	l.lint(options.Params)
+	project.Findings = withoutEchoes(l.Sorted())
 	return project
+}
+
+// withoutEchoes drops the warning that a character is beyond ASCII where another finding says to retype it.
+func withoutEchoes(findings []flow.Finding) []flow.Finding {
+	retyped := map[flow.Pos]bool{}
+	for _, f := range findings {
+		if f.Rule == flow.RulePastedText || f.Rule == flow.RuleCurlyQuotes {
+			retyped[f.Pos] = true
+		}
+	}
+	return slices.DeleteFunc(findings, func(f flow.Finding) bool {
+		return f.Rule == flow.RuleServerEncoding && !f.Refused && retyped[f.Pos]
+	})
+}
+
+// hasNodes tells a Flow 2.0 file from the other things that are called .flow.
+func (l *loader) hasNodes(file string) bool {
+	head, _ := l.tree.Head(file, 64<<10)
+	return strings.Contains(head, keyNodes+":")
 }
 
 // loadUnannouncedFlowFiles loads .flow files that the server never opens, so nothing in them is a refusal.

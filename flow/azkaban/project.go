@@ -4,6 +4,7 @@ package azkaban
 
 import (
 	"slices"
+	"strings"
 
 	"flowrun/condition"
 	"flowrun/flow"
@@ -21,6 +22,8 @@ type Project struct {
 	flow.Project
 	Server Server
 	flows  []*Flow
+	jars   []string
+	used   tally
 }
 
 // Flow is a runnable flow with the definitions of its nodes.
@@ -34,6 +37,8 @@ type Flow struct {
 	// Trigger is nil if the flow has none.
 	Trigger     *Trigger
 	definitions []*Definition
+	// needs holds, for each node, the names that nothing seemed to define when the project was loaded.
+	needs [][]string
 }
 
 // Definition is a job or an embedded flow as it was written. Several nodes may share one.
@@ -69,7 +74,8 @@ const typeFlow = "flow"
 
 // Flow returns the flow that the model's f stands for.
 func (p *Project) Flow(f *flow.Flow) *Flow {
-	return p.flows[slices.Index(p.Flows, f)]
+	i, _ := slices.BinarySearchFunc(p.flows, f.Name, func(other *Flow, name string) int { return strings.Compare(other.Name, name) })
+	return p.flows[i]
 }
 
 // Definition returns how a node of this flow was written.

@@ -21,6 +21,8 @@ type values struct {
 	// undefined lists each name that nothing defines, with the first property that refers to it.
 	undefined []reference
 	problem   *resolveProblem
+	// expressions are the $(...) that the first round met.
+	expressions []expression
 	// round counts from 1. It stops at the first round that fails.
 	round int
 	size  int
@@ -31,11 +33,21 @@ type reference struct {
 	entry *props.Entry
 }
 
+// expression is a $(...) and what became of it.
+type expression struct {
+	key, source, result string
+	null                bool
+	// left is the text before it. After a null result, nothing in that is evaluated.
+	left string
+}
+
 // resolveProblem is why the properties of a job do not resolve.
 type resolveProblem struct {
 	*flow.Problem
 	kind  resolveFailure
 	entry *props.Entry
+	// expression is the $(...) that failed, if one did.
+	expression string
 }
 
 type resolveFailure int
@@ -81,7 +93,7 @@ func (v *values) fail(kind resolveFailure, key string, problem *flow.Problem) {
 	if v.problem == nil {
 		entry := v.stack.Lookup(key)
 		problem.Pos = entry.ValuePos
-		v.problem = &resolveProblem{problem, kind, entry}
+		v.problem = &resolveProblem{Problem: problem, kind: kind, entry: entry}
 	}
 }
 
@@ -237,6 +249,8 @@ func (v *values) evaluate(key string, now time.Time) {
 		result, ok, err := jexl.Eval(source, now)
 		if err != nil {
 			v.failExpression(key, text[start:end+1], err)
+		} else if v.round == 1 {
+			v.expressions = append(v.expressions, expression{key, source, result, !ok, text[:start]})
 		}
 		if !ok {
 			break
@@ -248,13 +262,14 @@ func (v *values) evaluate(key string, now time.Time) {
 }
 
 func (v *values) failExpression(key, expression string, err error) {
-	expression = flow.Shorten(expression, 80)
+	shown := flow.Shorten(expression, 80)
 	if _, lacking := errors.AsType[*jexl.UnsupportedError](err); lacking {
-		v.fail(failedUnsupported, key, flow.Problemf(flow.Pos{}, "flowrun cannot evaluate %s: %v", expression, err).
+		v.fail(failedUnsupported, key, flow.Problemf(flow.Pos{}, "flowrun cannot evaluate %s: %v", shown, err).
 			WithHelp("the server may well evaluate it; to run here, compute the value in a script or pass it with -p"))
 		return
 	}
-	v.fail(failedExpression, key, flow.Problemf(flow.Pos{}, "cannot evaluate %s: %v", expression, err).WithHelp(substitutionHelp))
+	v.fail(failedExpression, key, flow.Problemf(flow.Pos{}, "cannot evaluate %s: %v", shown, err).WithHelp(substitutionHelp))
+	v.problem.expression = expression
 }
 
 const substitutionHelp = "the server evaluates $(...) itself, as JEXL; for a shell's substitution use backticks inside sh -c, or a script file"

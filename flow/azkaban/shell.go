@@ -16,10 +16,15 @@ type habit struct {
 	message string
 	// unstartable means that the server cannot even start the command.
 	unstartable bool
+	// script, if set, is the part of the command that belongs in quotes.
+	script string
 }
 
 // caveat explains a habit with the line to write instead, made from the command as it was written.
 func (h *habit) caveat(pos flow.Pos, written string) *flow.Problem {
+	if h.script != "" {
+		return &flow.Problem{Pos: pos, Message: h.message, Help: "put the whole script in quotes: -c " + quoteForServer(flow.Shorten(h.script, 200))}
+	}
 	script := strings.TrimSpace(written)
 	help := "write: sh -c " + quoteForServer(script)
 	if strings.Contains(script, "\n") || len(script) > 300 {
@@ -66,11 +71,11 @@ func findHabit(command string) *habit {
 	first := strings.TrimSpace(tokens[0].text)
 	switch {
 	case oneOf(first, shellBuiltIns):
-		return &habit{first, `"` + first + `" does not exist as a program`, true}
+		return &habit{piece: first, message: `"` + first + `" does not exist as a program`, unstartable: true}
 	case assignment.MatchString(tokens[0].bare):
-		return &habit{first, `"` + first + `" is taken for the name of a program`, true}
+		return &habit{piece: first, message: `"` + first + `" is taken for the name of a program`, unstartable: true}
 	case strings.HasPrefix(tokens[0].bare, "~/"):
-		return &habit{"~/", `"~" is not the home folder`, true}
+		return &habit{piece: "~/", message: `"~" is not the home folder`, unstartable: true}
 	}
 	program := path.Base(first)
 	interpreted := false
@@ -82,10 +87,21 @@ func findHabit(command string) *habit {
 		if found := findInToken(t, program, interpreted, i == len(tokens)-1); found != nil {
 			return found
 		}
+		if i+3 < len(tokens) && oneOf(name, shells) && tokens[i+1].text == "-c" && tokens[i+2].source == tokens[i+2].bare && !strings.Contains(tokens[i+2].text, "$") {
+			return &habit{piece: tokens[i+2].text, message: `only "` + tokens[i+2].text + `" is the script of ` + name + " -c", script: joinSources(tokens[i+2:])}
+		}
 		takesProgram := !oneOf(name, shells) || slices.ContainsFunc(tokens[i+1:min(i+4, len(tokens))], isCommandOption)
 		interpreted = interpreted || oneOf(name, interpreters) && takesProgram
 	}
 	return nil
+}
+
+func joinSources(tokens []token) string {
+	sources := make([]string, len(tokens))
+	for i, t := range tokens {
+		sources[i] = t.source
+	}
+	return strings.Join(sources, " ")
 }
 
 func isCommandOption(t token) bool {

@@ -9,6 +9,8 @@ type token struct {
 	source string
 	// bare is text with every quoted character blanked out; expandable blanks out only the single-quoted ones.
 	bare, expandable string
+	// unclosed is the quote that is still open at the end of the command, or 0.
+	unclosed byte
 }
 
 // SplitCommand cuts a command into arguments as the server does, without a shell:
@@ -32,7 +34,7 @@ func tokenize(command string) (tokens []token) {
 	for i := 0; i <= len(command); i++ {
 		if i == len(command) || command[i] == ' ' && open == 0 {
 			if i > start {
-				tokens = append(tokens, token{string(text), command[start:i], string(bare), string(expandable)})
+				tokens = append(tokens, token{string(text), command[start:i], string(bare), string(expandable), open})
 			}
 			text, bare, expandable, start = text[:0], bare[:0], expandable[:0], i+1
 			continue

@@ -38,7 +38,10 @@ func (l *loader) checkCondition(d *Definition, among siblings, forbidden func(ot
 	upload := condition.Check(text)
 	for _, refusal := range upload.Refusals {
 		finding := l.Refuse(flow.RuleBadCondition, l.conditionPos(d, refusal.Piece), "condition of job %q: %s", d.Name, refusal.Message)
-		finding.Help, finding.Fatal = refusal.Help, !refusal.Runnable
+		if finding.Help, finding.Fatal = refusal.Help, !refusal.Runnable; finding.Fatal {
+			// What follows a garbled part is mostly garbled by it.
+			break
+		}
 	}
 	for _, ref := range upload.Refs {
 		other := among[ref.Job]

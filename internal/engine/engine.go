@@ -65,8 +65,7 @@ func (p *Project) Rules(f *flow.Flow, request Request) runner.Rules {
 
 // Parameters returns the names that the request would still have to define.
 func (p *Project) Parameters(f *flow.Flow, request Request) []string {
-	run := request.azkabanRun()
-	return p.azkaban.Flow(f).Parameters(&run, func(node *flow.Node) bool {
+	return p.azkaban.Flow(f).Parameters(request.Params, func(node *flow.Node) bool {
 		for node != nil && !request.Skipped[node.ID] {
 			node = node.Outer
 		}

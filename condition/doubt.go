@@ -1,0 +1,132 @@
+package condition
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A Doubt is a part of a condition that the server accepts, but that does not mean what it looks like.
+type Doubt struct {
+	Piece   string // the text to point at
+	Message string
+	Help    string
+}
+
+// NeverTrue says why no output can make the condition hold, or returns nil.
+func (c *Condition) NeverTrue() *Doubt {
+	if c.malformed != nil {
+		return &Doubt{Message: c.malformed.Error(), Help: "the server takes a malformed condition for false"}
+	}
+	if !c.root.canBeTrue() {
+		if len(c.Refs) == 0 {
+			return &Doubt{Message: "it reads no output, and does not come out as true", Help: "compare a job's output, as in ${job:key} == 1"}
+		}
+		ref := c.Refs[len(c.Refs)-1].String()
+		return &Doubt{ref, "a value is text, and only a comparison gives true", "write " + ref + ` == "true"`}
+	}
+	return nil
+}
+
+// canBeTrue reports whether the node may give the boolean true, and not merely something truthy.
+func (n *node) canBeTrue() bool {
+	switch {
+	case !n.readsOutput():
+		result := n.eval(nil)
+		return result.kind == booleanValue && result.truthy()
+	case n.kind == groupNode:
+		return n.operands[0].canBeTrue()
+	case n.kind != chainNode:
+		return n.kind == notNode
+	case n.operators[0].text == "&&":
+		return n.operands[len(n.operands)-1].canBeTrue()
+	case n.operators[0].text == "||":
+		return slices.ContainsFunc(n.operands, (*node).canBeTrue)
+	}
+	return true
+}
+
+func (n *node) readsOutput() bool {
+	return n.kind == refNode || slices.ContainsFunc(n.operands, (*node).readsOutput)
+}
+
+// Doubt returns the first part that probably does not do what its author meant, or nil.
+func (c *Condition) Doubt() *Doubt {
+	if c.malformed != nil {
+		return nil
+	}
+	return c.doubt(c.root)
+}
+
+func (c *Condition) doubt(n *node) *Doubt {
+	if doubt := c.doubtOwn(n); doubt != nil {
+		return doubt
+	}
+	for _, operand := range n.operands {
+		if doubt := c.doubt(operand); doubt != nil {
+			return doubt
+		}
+	}
+	return nil
+}
+
+func (c *Condition) source(n *node) string { return c.Text[n.start:n.end] }
+
+func (c *Condition) doubtOwn(n *node) *Doubt {
+	text := c.source(n)
+	switch {
+	case n.kind == templateNode:
+		return &Doubt{text, "the server puts its own quotes around a value, so inside " + clip(text) + " they become part of the text", "remove the quotes around the reference"}
+	case n.kind == notNode && n.operands[0].kind == refNode:
+		return &Doubt{text, clip(text) + ` holds only for an empty value, not for "false", "0" or a missing one`, "write " + c.source(n.operands[0]) + ` == "false"`}
+	case n.kind == chainNode:
+		return c.doubtChain(n)
+	case n.kind == refNode || n.kind == constantNode && n.constant.kind == textValue:
+		if macro := macroInside(text); macro != "" {
+			return &Doubt{text, fmt.Sprintf("the server replaces the word %s even inside %s", macro, clip(text)), "use another word"}
+		}
+	case n.kind == constantNode && n.constant.kind == numberValue && n.constant.number != parseFloat(text):
+		return &Doubt{text, fmt.Sprintf("%s is octal because of its leading 0, so it is %v", clip(text), n.constant.number), "remove the 0, or compare with text in quotes"}
+	}
+	return nil
+}
+
+func macroInside(text string) Macro {
+	words := strings.FieldsFunc(text, func(r rune) bool {
+		return r != '_' && (r < '0' || r > '9') && (r < 'a' || r > 'z') && (r < 'A' || r > 'Z')
+	})
+	for _, word := range words {
+		if macro, ok := macroNamed(word); ok {
+			return macro
+		}
+	}
+	return ""
+}
+
+func (c *Condition) doubtChain(n *node) *Doubt {
+	switch operator := n.operators[0].text; precedenceOf(operator) {
+	case orPrecedence:
+		if i := slices.IndexFunc(n.operands, func(operand *node) bool { return operand.kind == macroNode }); i >= 0 {
+			return &Doubt{"||", fmt.Sprintf("a macro is a gate, so with || the job runs exactly when %s holds, whatever the rest says", n.operands[i].macro),
+				"join it with &&, or use all_done and test only the output"}
+		}
+	case orderPrecedence:
+		left, right := n.operands[0], n.operands[1]
+		isNumberText := func(side *node) bool {
+			// Dates and zero-padded numbers sort rightly as text.
+			text := strings.Trim(c.source(side), `'"`)
+			return side.kind == constantNode && side.constant.kind == textValue && len(text) < len("200601") && decimalTextPattern.MatchString(text) &&
+				(len(text) == 1 || text[0] != '0')
+		}
+		if left.kind == refNode && (right.kind == refNode || isNumberText(right)) || right.kind == refNode && isNumberText(left) {
+			return &Doubt{operator, "both sides of " + operator + " are text, and as text '10' is less than '9'",
+				"compare with a number without quotes, or have the job output the result of the comparison"}
+		}
+	}
+	return nil
+}
+
+// HoldsWithout reports whether the condition holds when no value was output at all.
+func (c *Condition) HoldsWithout() bool {
+	return c.Eval(func(Ref) (string, bool) { return "", false }).Holds
+}

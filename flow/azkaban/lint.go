@@ -1,0 +1,220 @@
+package azkaban
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"flowrun/flow"
+	"flowrun/flow/props"
+)
+
+// linter looks for what passes the upload and goes wrong in a run. It resolves each job as a run would, from the files alone.
+type linter struct {
+	*loader
+	run *Run
+	// reported makes one finding of a line that many jobs inherit.
+	reported map[reportKey]bool
+	// jobs spares a Flow 1.0 job that is part of many flows from being checked for each.
+	jobs    map[jobKey]*jobFacts
+	scripts map[string]*script
+	// mentioned holds the base names of the files that the jobs seen so far may create.
+	mentioned map[string]bool
+	// checked holds the layers whose keys were checked, and referenced the names that any of them refers to.
+	checked    map[*props.Layer]bool
+	referenced map[string]bool
+	// overLimit ends the checks, as each further job could cost as much again.
+	overLimit bool
+}
+
+type reportKey struct {
+	rule flow.Rule
+	pos  flow.Pos
+}
+
+type jobKey struct {
+	id         string
+	definition *Definition
+}
+
+// jobFacts is what one job's checks leave for those of the jobs below it.
+type jobFacts struct {
+	needs []string
+	// prepared is what this job and those before it do to the project's files.
+	prepared preparation
+	// outputCode holds the job's commands and scripts, if they mention the output file.
+	outputCode  []string
+	alwaysFails bool
+}
+
+// lintRoot stands for the run's folder, so that findings do not depend on where the project is.
+const lintRoot = "/azkaban/executions/1"
+
+func (l *loader) lint(params *props.Layer) {
+	// On a fixed day the findings never vary, and on this one a zero-padded field is not a valid octal number.
+	start := time.Date(2020, 8, 8, 8, 8, 8, 0, time.UTC)
+	t := &linter{
+		loader: l, run: &Run{Params: params, Start: start, ExecID: 1, UUID: "uuid", User: "azkaban", Root: lintRoot},
+		reported: map[reportKey]bool{}, jobs: map[jobKey]*jobFacts{}, scripts: map[string]*script{},
+		mentioned: map[string]bool{}, checked: map[*props.Layer]bool{},
+	}
+	// A graph with a mistake in it is not the one that its author meant, so its shape says little.
+	sound := !l.Fatal()
+	t.checkStrayFiles()
+	for _, f := range l.project.flows {
+		ft := &flowLinter{linter: t, flow: f, top: f.FlowProps(t.run), facts: make([]*jobFacts, len(f.Nodes)), writers: map[string][]*flow.Node{}}
+		ft.checkJobs()
+		if sound && !t.overLimit {
+			ft.checkGraph()
+		}
+	}
+}
+
+// warn is Warn, once for a rule and place.
+func (t *linter) warn(rule flow.Rule, pos flow.Pos, format string, args ...any) *flow.Finding {
+	if t.reported[reportKey{rule, pos}] {
+		return &flow.Finding{}
+	}
+	t.reported[reportKey{rule, pos}] = true
+	return t.Warn(rule, pos, format, args...)
+}
+
+// fail is warn for what is certain to fail.
+func (t *linter) fail(rule flow.Rule, pos flow.Pos, format string, args ...any) *flow.Finding {
+	finding := t.warn(rule, pos, format, args...)
+	finding.Severity = flow.Error
+	return finding
+}
+
+// at returns the place of piece in an entry's value, or that of the value.
+func (t *linter) at(entry *props.Entry, piece string) flow.Pos {
+	// The source is longer than the value by its indentation, quotes and escapes.
+	slack := 2 + 40*strings.Count(entry.Value, "\n") + len(entry.Value)/2
+	if piece == "" || !strings.Contains(entry.Value, piece) {
+		return entry.ValuePos
+	}
+	return t.tree.Find(entry.ValuePos, piece, len(entry.Value)+slack)
+}
+
+// flowLinter checks one flow.
+type flowLinter struct {
+	*linter
+	flow  *Flow
+	top   props.Stack
+	facts []*jobFacts
+	// outputJobs are the jobs so far that write output, and writers those among them that write each name.
+	outputJobs []*flow.Node
+	writers    map[string][]*flow.Node
+}
+
+// job is one job under examination.
+type job struct {
+	node       *flow.Node
+	definition *Definition
+	*Launch
+	facts *jobFacts
+	stack props.Stack
+}
+
+func (t *flowLinter) checkJobs() {
+	t.flow.needs = make([][]string, len(t.flow.Nodes))
+	t.checkKeys(t.flow.Config, "")
+	for _, node := range t.flow.Nodes {
+		key := jobKey{node.ID, t.flow.Definition(node)}
+		facts := t.jobs[key]
+		if facts == nil {
+			facts = t.checkNode(node)
+			if t.project.Kind == KindV1 {
+				t.jobs[key] = facts
+			}
+		}
+		t.facts[node.Index], t.flow.needs[node.Index] = facts, facts.needs
+		if facts.outputCode != nil {
+			t.outputJobs = append(t.outputJobs, node)
+			clear(t.writers)
+		}
+	}
+}
+
+func (t *flowLinter) checkNode(node *flow.Node) *jobFacts {
+	d := t.flow.Definition(node)
+	facts := &jobFacts{prepared: t.preparedBefore(node)}
+	if d.Type == "" && d.written().Lookup(keyType) == nil || t.overLimit {
+		return facts
+	}
+	t.checkKeys(d.Own, d.Type)
+	t.checkHiddenParameters(d)
+	if node.Embeds {
+		t.checkEmbeddedSettings(d)
+		return facts
+	}
+	stack := t.flow.JobProps(node, t.flow.WrittenProps(node, t.top), t.run, 0)
+	j := &job{node, d, t.flow.Launch(node, stack, t.run, t.flow.Jars(t.run)), facts, stack}
+	if t.checkResolving(j); t.overLimit {
+		return facts
+	}
+	t.checkReferences(j)
+	t.checkType(j)
+	t.checkJobSettings(j)
+	switch j.Type {
+	case TypeCommand:
+		t.checkCommands(j)
+	case TypeJava:
+		t.checkJava(j)
+	}
+	return facts
+}
+
+func (t *flowLinter) preparedBefore(node *flow.Node) preparation {
+	var prepared preparation
+	if node.Outer != nil {
+		prepared = t.facts[node.Outer.Index].prepared
+	}
+	for _, above := range feeders(node) {
+		prepared |= t.facts[above.Index].prepared
+	}
+	return prepared
+}
+
+// feeders returns a node's parents, and the end nodes of those that are embedded flows.
+func feeders(node *flow.Node) []*flow.Node {
+	if !slices.ContainsFunc(node.Parents, func(parent *flow.Node) bool { return parent.Embeds }) {
+		return node.Parents
+	}
+	return flow.Reach(node.Parents, endNodes)
+}
+
+func endNodes(embedded *flow.Node) []*flow.Node {
+	return slices.DeleteFunc(slices.Clone(embedded.Inner), func(n *flow.Node) bool { return len(n.Children) > 0 })
+}
+
+// Parameters returns the names that the included jobs refer to, and that neither the files, params nor a parent's output define.
+func (f *Flow) Parameters(params *props.Layer, included func(*flow.Node) bool) []string {
+	names := []string{}
+	seen := map[string]bool{}
+	for i, needs := range f.needs {
+		for _, name := range needs {
+			if !seen[name] && params.Lookup(name) == nil && included(f.Nodes[i]) {
+				seen[name], names = true, append(names, name)
+			}
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// Plugins returns the job types of the flow that a server has only as plugins.
+func (f *Flow) Plugins() []string {
+	types := []string{}
+	for _, node := range f.Nodes {
+		if !isBuiltInType(node.Type) && node.Type != "" && !slices.Contains(types, node.Type) {
+			types = append(types, node.Type)
+		}
+	}
+	slices.Sort(types)
+	return types
+}
+
+func isBuiltInType(kind string) bool {
+	return kind == TypeCommand || kind == TypeJava || kind == TypeNoop || kind == typeFlow
+}

@@ -1,0 +1,83 @@
+package azkaban
+
+import (
+	"path"
+	"regexp"
+	"strings"
+
+	"flowrun/flow"
+	"flowrun/flow/props"
+)
+
+// This file checks what files are in a project, and how the lines of a .job file end.
+
+var backupFolder = regexp.MustCompile(`(?i)(?:^|/)(?:\.[^/]+|(?:[^/]*[._-])?(?:backup|backups|bak|old)(?:[._-]?\d+)?)(?:/|$)`)
+
+func (t *linter) checkStrayFiles() {
+	jobFiles := t.tree.WithSuffix(".job")
+	loaded := jobFiles
+	if t.project.Kind == KindV2 {
+		loaded = t.tree.WithSuffix(".flow")
+		if len(jobFiles) > 0 && len(loaded) > 0 {
+			t.warn(flow.RuleStrayFile, flow.Pos{File: jobFiles[0]}, "this is a Flow 2.0 project, so the server ignores its %s", flow.Count(len(jobFiles), ".job file")).
+				WithHelp("move those jobs into a .flow file, or delete them")
+		}
+	}
+	for _, file := range loaded {
+		// A name that the backup repeats has been refused already.
+		if dir := path.Dir(file); dir != "." && backupFolder.MatchString(dir) && !t.Fatal() {
+			t.warn(flow.RuleStrayFile, flow.Pos{File: file}, "the server searches every folder, so it loads the definitions in %s too", dir).
+				WithHelp("move that folder out of the project")
+			return
+		}
+	}
+}
+
+var plainKey = regexp.MustCompile(`^[\pL_][\pL\d_.\-\[\]]*$`)
+
+// checkLineEnd finds a value that was meant to go on over the next line.
+func (j *jobLoader) checkLineEnd(entries []props.Entry, i int) {
+	entry := &entries[i]
+	if !strings.HasSuffix(strings.TrimRight(entry.Value, "\t"), " ") && !takesLongValue(entry.Key) {
+		return
+	}
+	last := flow.Pos{File: entry.KeyPos.File, Line: entry.KeyPos.Line, Column: 1}
+	line := j.tree.Line(last)
+	for endsInBackslash(line) {
+		last.Line++
+		line = j.tree.Line(last)
+	}
+	bare := strings.TrimRight(line, " \t")
+	if i+1 == len(entries) || entries[i+1].KeyPos.Line != last.Line+1 {
+		return
+	}
+	next := &entries[i+1]
+	switch indented := next.KeyPos.Column > entry.KeyPos.Column; {
+	case bare != line && endsInBackslash(bare) && (indented || takesLongValue(entry.Key) && !j.isSetting(next)):
+		j.Warn(flow.RuleTrailingBlank, flow.Advance(last, bare), "a blank follows the backslash, so the value ends here and the next line becomes a key").
+			WithHelp("delete the blank; %s", packHelp)
+	case takesLongValue(entry.Key) && !j.isSetting(next):
+		j.Warn(flow.RuleBrokenLine, next.KeyPos, "this line is not part of %s but a key of its own, %q", entry.Key, flow.Shorten(next.Key, 40)).
+			WithHelp(`end the line before it with a backslash`)
+	}
+}
+
+func endsInBackslash(line string) bool {
+	return (len(line)-len(strings.TrimRight(line, `\`)))%2 == 1
+}
+
+func takesLongValue(key string) bool {
+	return strings.HasPrefix(key, keyCommand) || oneOf(key, "dependencies main.args jvm.args classpath params")
+}
+
+// isSetting reports whether a line was written as one, and does not merely parse as one.
+func (j *jobLoader) isSetting(entry *props.Entry) bool {
+	if _, pasted := flow.FindLookalike(entry.Key); pasted {
+		return true
+	}
+	written := strings.TrimLeft(j.tree.Line(entry.KeyPos), " \t\f")
+	separator := strings.TrimLeft(strings.TrimPrefix(written, entry.Key), " \t")
+	known := oneOf(entry.Key, "type command dependencies condition retries classpath Xms Xmx") || strings.Contains(entry.Key, ".") && entry.Value != ""
+	return plainKey.MatchString(entry.Key) && (known || strings.HasPrefix(separator, "=") || strings.HasPrefix(separator, ":") && !strings.HasPrefix(separator, "://")) ||
+		!strings.HasPrefix(written, entry.Key)
+}

@@ -1,0 +1,242 @@
+package azkaban
+
+import (
+	"slices"
+	"time"
+
+	"flowrun/condition"
+	"flowrun/flow"
+)
+
+// This file checks what conditions do to a flow as a whole.
+
+// fate is how a node ends in a run in which no job fails.
+type fate struct {
+	// doubt is the node whose condition may cancel this one, or nil if it surely runs.
+	doubt *flow.Node
+	// certain means that it is always cancelled.
+	certain bool
+}
+
+type graphLinter struct {
+	*flowLinter
+	fates []fate
+	// exposed holds, for each node, a job at or above it whose failure no child handles.
+	exposed []*flow.Node
+	// broken marks the nodes whose condition has a finding already.
+	broken map[*flow.Node]bool
+}
+
+func (t *flowLinter) checkGraph() {
+	g := &graphLinter{flowLinter: t, fates: make([]fate, len(t.flow.Nodes)), exposed: make([]*flow.Node, len(t.flow.Nodes)), broken: map[*flow.Node]bool{}}
+	top := t.flow.Top()
+	g.checkSiblings(top)
+	for _, node := range top {
+		if doubt := g.fates[node.Index].doubt; len(node.Children) == 0 && doubt != nil && !g.broken[doubt] {
+			g.reportEndsKilled(doubt, node)
+		}
+	}
+	if trigger := t.flow.Trigger; trigger != nil {
+		// A schedule for a year gone by did fire once, and a finding must not depend on today's date.
+		if _, fires := trigger.Schedule.Next(time.Unix(0, 0).UTC()); !fires {
+			t.warn(flow.RuleNeverFires, trigger.Pos, "the schedule %q names a date that never comes", trigger.Cron).WithHelp("its fields are second, minute, hour, day, month and weekday")
+		}
+	}
+}
+
+func (g *graphLinter) checkSiblings(nodes []*flow.Node) {
+	var byName map[string]*flow.Node
+	for _, node := range nodes {
+		g.checkSiblings(node.Inner)
+		d := g.flow.Definition(node)
+		if d.Condition != nil {
+			if byName == nil {
+				byName = make(map[string]*flow.Node, len(nodes))
+				for _, sibling := range nodes {
+					byName[sibling.Name] = sibling
+				}
+			}
+			g.broken[node] = !g.checkCondition(node, byName)
+		}
+		g.fates[node.Index] = g.fateOf(node)
+		g.trackFailures(node)
+	}
+}
+
+// checkCondition reports whether the condition can hold.
+func (g *graphLinter) checkCondition(node *flow.Node, siblings map[string]*flow.Node) bool {
+	d := g.flow.Definition(node)
+	neverTrue := func(piece, message, help string) bool {
+		g.warn(flow.RuleConditionNeverTrue, g.conditionPos(d, piece), "the condition of job %q is never true: %s", d.Name, message).WithHelp("%s", help)
+		return false
+	}
+	macro := d.Macro()
+	if doubt := d.Condition.NeverTrue(); doubt != nil {
+		return neverTrue(doubt.Piece, doubt.Message, doubt.Help)
+	}
+	if len(node.Parents) == 0 && (macro == condition.OneSuccess || macro == condition.OneFailed) {
+		return neverTrue("", string(macro)+" looks at its parents, and it has none", "list the jobs that it waits for as its dependencies")
+	}
+	for _, ref := range d.Condition.Refs {
+		source, pos := siblings[ref.Job], g.conditionPos(d, ref.String())
+		mustFail := slices.Contains(node.Parents, source) && (macro == condition.AllFailed || macro == condition.OneFailed && len(node.Parents) == 1)
+		switch {
+		case source == nil:
+			g.warn(flow.RuleConditionNotAncestor, pos, "job %q is not part of flow %q, so the run aborts when it reaches this condition", ref.Job, g.flow.Name).
+				WithHelp("make %q depend on %s", d.Name, ref.Job)
+			return false
+		case source == node:
+			g.warn(flow.RuleConditionNotAncestor, pos, "job %q reads its own output, before it has run", d.Name).WithHelp("name the parent that outputs %q", ref.Key)
+			return false
+		case !g.ancestry.isAbove(g.flow.Definition(source), d):
+			g.warn(flow.RuleConditionNotAncestor, pos, "job %q does not wait for %s, so %s may not have been output yet", d.Name, ref.Job, ref).
+				WithHelp("naming a job in a condition does not wait for it; make %q depend on %s", d.Name, ref.Job)
+			return false
+		case source.Type != TypeNoop && !mustFail:
+		case len(d.Condition.Refs) == 1 && !d.Condition.HoldsWithout():
+			return neverTrue(ref.String(), "a job that is a noop, or that failed, has no output", "read the output of a job that succeeds")
+		default:
+			g.warn(flow.RuleDoubtfulCondition, pos, "%s is always 'null' here: a job that is a noop, or that failed, has no output", ref).WithHelp("read the output of a job that succeeds")
+			return true
+		}
+	}
+	g.checkMeaning(node)
+	return true
+}
+
+func (g *graphLinter) checkMeaning(node *flow.Node) {
+	d := g.flow.Definition(node)
+	switch doubt, macro := d.Condition.Doubt(), d.Macro(); {
+	case doubt != nil:
+		g.warn(flow.RuleDoubtfulCondition, g.conditionPos(d, doubt.Piece), "%s", doubt.Message).WithHelp("%s", doubt.Help)
+	case len(node.Parents) == 0 && macro == condition.AllFailed:
+		g.warn(flow.RuleDoubtfulCondition, d.ConditionPos, "job %q has no parents, so all_failed always holds", d.Name).WithHelp("list the jobs that it waits for as its dependencies")
+	case (macro == condition.AllDone || macro != condition.AllSuccess && len(node.Parents) > 1) && len(d.Condition.Refs) > 0 && d.Condition.HoldsWithout():
+		g.warn(flow.RuleDoubtfulCondition, d.ConditionPos, "the condition also holds when %s did not succeed, as a missing value is the text 'null'", d.Condition.Refs[0].Job).
+			WithHelp(`add: && %s != "null"`, d.Condition.Refs[0])
+	}
+}
+
+func (g *graphLinter) fateOf(node *flow.Node) fate {
+	d := g.flow.Definition(node)
+	var inherited fate
+	sure, cancelled := 0, 0
+	for _, parent := range node.Parents {
+		above := g.fates[parent.Index]
+		if above.doubt == nil {
+			sure++
+		} else if above.certain {
+			cancelled++
+		}
+		if inherited.doubt == nil || above.certain && !inherited.certain {
+			inherited = above
+		}
+	}
+	var own fate
+	switch unsure := len(node.Parents) - sure - cancelled; d.Macro() {
+	case condition.AllSuccess:
+		own = inherited
+	case condition.OneSuccess:
+		// Of two branches that are joined, one is taken.
+		if sure == 0 && unsure < 2 && (cancelled == 0 || unsure == 0) {
+			own = inherited
+		}
+	case condition.OneFailed:
+		if cancelled == 0 {
+			own = fate{node, unsure == 0}
+		}
+	case condition.AllFailed:
+		if cancelled < len(node.Parents) {
+			own = fate{node, sure > 0}
+		}
+	}
+	if own.doubt == nil && d.Condition != nil && len(d.Condition.Refs) > 0 {
+		own = fate{doubt: node}
+	}
+	for _, inner := range node.Inner {
+		if own.doubt == nil && len(inner.Children) == 0 {
+			own = g.fates[inner.Index]
+		}
+	}
+	return own
+}
+
+func (g *graphLinter) reportEndsKilled(doubt, end *flow.Node) {
+	d := g.flow.Definition(doubt)
+	when := "whenever this condition is false"
+	if g.fates[end.Index].certain {
+		when = "whenever nothing fails"
+	}
+	what := "job " + doubt.ID + " is cancelled"
+	if end != doubt {
+		what += ", and with it " + end.ID
+	}
+	g.warn(flow.RuleEndsKilled, d.ConditionPos, "the flow ends KILLED %s, because %s", when, what).
+		WithHelp("end the flow in a noop job that depends on every branch, with the condition one_success")
+}
+
+func (g *graphLinter) trackFailures(node *flow.Node) {
+	var above *flow.Node
+	for _, parent := range node.Parents {
+		if witness := g.exposed[parent.Index]; witness != nil && (above == nil || witness == parent) {
+			above = witness
+		}
+	}
+	g.exposed[node.Index] = above
+	for _, inner := range node.Inner {
+		if witness := g.exposed[inner.Index]; witness != nil {
+			g.exposed[node.Index] = witness
+		}
+	}
+	if g.canFail(node) && !g.flow.Handled(node) {
+		g.exposed[node.Index] = node
+	}
+	macro := g.flow.Definition(node).Macro()
+	if macro == condition.AllSuccess || macro == condition.OneSuccess || g.broken[node] {
+		return
+	}
+	joinsBranches := macro == condition.AllDone && slices.ContainsFunc(node.Parents, func(parent *flow.Node) bool { return g.fates[parent.Index].doubt != nil })
+	if above != nil && !joinsBranches {
+		g.reportUnreachedHandler(node, above)
+	}
+	g.checkHiddenFailure(node)
+}
+
+func (g *graphLinter) alwaysFails(node *flow.Node) bool { return g.facts[node.Index].alwaysFails }
+
+func (g *graphLinter) canFail(node *flow.Node) bool { return !node.Embeds && node.Type != TypeNoop }
+
+func (g *graphLinter) reportUnreachedHandler(handler, job *flow.Node) {
+	d := g.flow.Definition(handler)
+	help := "a failure is handled only if every child of the job has a macro other than all_success"
+	switch plain := slices.IndexFunc(job.Children, func(child *flow.Node) bool { return g.flow.Definition(child).Macro() == condition.AllSuccess }); {
+	case job.Outer != handler.Outer:
+		help = "nothing outside an embedded flow can handle a failure inside it; move the handler in"
+	case plain >= 0:
+		help += ", and " + job.Children[plain].ID + " has none; give it one_success"
+	}
+	g.warn(flow.RuleHandlerNeverRuns, d.ConditionPos, "job %q does not run when %s fails: by default that failure cancels all later jobs, %s ones too", d.Name, job.ID, d.Macro()).
+		WithHelp("%s, or run with the failure action finish-possible", help)
+}
+
+func (g *graphLinter) checkHiddenFailure(handler *flow.Node) {
+	if slices.ContainsFunc(handler.Children, g.alwaysFails) {
+		return
+	}
+	// The failure does show if it cancels an end job, or starts one that fails on purpose.
+	hidden := slices.DeleteFunc(slices.Clone(handler.Parents), func(parent *flow.Node) bool {
+		return !g.canFail(parent) || !g.flow.Handled(parent) || slices.ContainsFunc(parent.Children, func(child *flow.Node) bool {
+			killsFlow := len(child.Children) == 0 && len(child.Parents) == 1 && g.flow.Definition(child).Macro() == condition.OneSuccess
+			return killsFlow || g.alwaysFails(child)
+		})
+	})
+	if len(hidden) > 0 {
+		d := g.flow.Definition(handler)
+		help := "if the flow should fail then, end this job with a command that fails, such as false"
+		if d.Macro() == condition.AllDone {
+			help = "if the flow should fail then, add a one_failed job beside this one whose command is false, or clean up in the job's own script"
+		}
+		g.warn(flow.RuleHiddenFailure, d.ConditionPos, "the flow can end SUCCEEDED although %s failed, because %s on job %q counts as handling that", flow.List(flow.IDs(hidden), 3), d.Macro(), d.Name).
+			WithHelp("%s", help)
+	}
+}

@@ -1,0 +1,216 @@
+package azkaban
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"flowrun/flow"
+	"flowrun/flow/props"
+)
+
+// This file checks keys, and the settings that the server itself reads.
+
+const keyForgive = "job.succeed.on.failure"
+
+var numberedCommandSlip = regexp.MustCompile(`^command[_-]?(\d+)$`)
+
+// checkKeys looks for slips in a job's own keys, or with no type, in a flow's config.
+func (t *flowLinter) checkKeys(layer *props.Layer, kind string) {
+	if layer == nil || t.project.Kind == KindV1 && t.checked[layer] {
+		return
+	}
+	if t.project.Kind == KindV1 {
+		t.checked[layer] = true
+	}
+	for _, entry := range layer.Entries() {
+		if odd, pasted := flow.FindLookalike(entry.Key); pasted {
+			t.warn(flow.RulePastedText, flow.Advance(entry.KeyPos, entry.Key[:odd.Offset]), "the key holds %s, as text pasted from a web page does", odd.Name).WithHelp("%s", odd.Fix)
+			continue
+		}
+		meant := meantKey(entry.Key, kind)
+		switch {
+		case meant == "" || meant == keyCommand || t.isReferenced(entry.Key):
+			// A job that lacks its command has a finding of its own.
+		case t.project.Kind == KindV2 && meant == keyDependencies:
+			if entry.Key != keyDependsOn {
+				t.warn(flow.RuleMisspeltKey, entry.KeyPos, "%q means nothing to the server", entry.Key).WithHelp("write dependsOn: [a, b] beside the job's name")
+			}
+		case layer.Lookup(meant) == nil:
+			t.warn(flow.RuleMisspeltKey, entry.KeyPos, "%q means nothing to the server; did you mean %q?", entry.Key, meant)
+		}
+	}
+}
+
+// meantKey returns the server's key for which key is probably a slip, or "".
+func meantKey(key, kind string) string {
+	known := []string{keyCommand, keyDependencies, keyCondition, keyRetries, keyBackoff, keyForgive, keyProxyUser, "root.node", "failure.emails", "success.emails", "notify.emails"}
+	if kind == TypeJava {
+		known = append(known, "classpath", "main.args", keyJVMArgs, keyXms, keyXmx)
+	}
+	if slices.Contains(known, key) || strings.HasPrefix(key, "command.") || strings.HasPrefix(key, "env.") {
+		return ""
+	}
+	switch lower := strings.ToLower(key); {
+	case oneOf(lower, "dependency depends dependson depends_on depends.on dependence dependences dependents depend deps"):
+		return keyDependencies
+	case oneOf(lower, "retry retrys retry.times retry.count"):
+		return keyRetries
+	case numberedCommandSlip.MatchString(key):
+		return numberedCommandSlip.ReplaceAllString(key, "command.$1")
+	}
+	meant := flow.Closest(key, known)
+	// Two slips in a short word make another word: "entries" is not "retries", nor "Xss" "Xms".
+	if short := len(meant) < len(keyDependencies); short && !strings.EqualFold(key, meant) && (len(meant) <= len(keyXms) || flow.Slips(key, meant) > 1) {
+		return ""
+	}
+	return meant
+}
+
+// isReferenced reports whether some ${...} in the project names key, which makes it the author's own variable.
+func (t *linter) isReferenced(key string) bool {
+	if t.referenced == nil {
+		t.referenced = map[string]bool{}
+		seen := map[*props.Layer]bool{}
+		add := func(layers ...*props.Layer) {
+			for _, layer := range layers {
+				if !seen[layer] {
+					seen[layer] = true
+					for entry := range (props.Stack{layer}).Dynamic() {
+						for name := range references(entry.Value) {
+							t.referenced[name] = true
+						}
+					}
+				}
+			}
+		}
+		for _, f := range t.project.flows {
+			add(f.Config)
+			for _, d := range f.definitions {
+				add(d.written()...)
+			}
+		}
+	}
+	return t.referenced[key]
+}
+
+func (t *flowLinter) checkType(j *job) {
+	entry := j.stack.Lookup(keyType)
+	if j.Type != entry.Value && j.Type != "" {
+		t.reportTrailingBlank(entry, "the server knows no job type %q", entry.Value)
+	}
+	known := []string{TypeCommand, TypeJava, TypeNoop, typeFlow, "hadoopShell", "hadoopJava"}
+	_, pasted := flow.FindLookalike(j.Type)
+	switch {
+	case j.Type == typeFlow:
+		own := j.definition.written().Lookup(keyType)
+		t.warn(flow.RuleBadType, j.node.Pos, "job %q inherits its type, and where it is embedded, type=flow of the embedding job wins and fails it", j.node.Name).
+			WithNote(own.KeyPos, "inherited from here").WithHelp("write type=%s in this file", j.node.Type)
+	case slices.Contains(known, j.Type):
+	case j.Type == "" || strings.Contains(j.Type, "${"):
+		t.warn(flow.RuleBadType, entry.ValuePos, "the type is %q, and the server does not substitute or guess one", j.Type).WithHelp("write the type itself, such as command")
+	case pasted || strings.ContainsAny(j.Type, ` #"'`):
+		t.warn(flow.RuleBadType, entry.ValuePos, "the type is %q, with all of those characters", j.Type).WithHelp("write the bare word; a comment needs a line of its own").Blame(j.Type)
+	case flow.Closest(j.Type, known) != "":
+		t.warn(flow.RuleBadType, entry.ValuePos, "there is no job type %q%s", j.Type, flow.DidYouMean(j.Type, known))
+	}
+}
+
+func (t *flowLinter) checkJobSettings(j *job) {
+	retries, problem := Retries(j.stack)
+	_, backoffProblem := Backoff(j.stack)
+	for _, problem := range []*flow.Problem{problem, backoffProblem} {
+		if problem != nil {
+			t.fail(flow.RuleBadRetries, problem.Pos, "%s, so the job's first failure aborts the whole run", problem.Message).WithHelp("%s", problem.Help)
+		}
+	}
+	if entry := j.stack.Lookup(keyBackoff); entry != nil && backoffProblem == nil && entry.Value != javaTrim(entry.Value) {
+		t.reportTrailingBlank(entry, "the server cannot read %s, and aborts the run when a retry is due", keyBackoff)
+	}
+	if own := j.definition.Own.Lookup(keyRetries); own != nil && retries > 0 && IsTrue(j.stack.Get(keyForgive)) {
+		t.warn(flow.RuleIgnoredSetting, own.KeyPos, "job %q is never retried, because %s makes its first failure a success", j.node.Name, keyForgive).WithHelp("remove one of the two")
+	}
+	if entry := j.stack.Lookup("failure.action"); entry != nil {
+		t.warn(flow.RuleIgnoredSetting, entry.KeyPos, "the server ignores failure.action").WithHelp("choose the action when you start or schedule the flow; here that is --on-failure")
+	}
+	if entry := j.stack.Lookup(keyWorkingDir); entry.KeyPos.File != "" {
+		t.warn(flow.RuleWorkingDir, entry.KeyPos, "the server fails a job whose working.dir is not an absolute path inside that run's own folder").
+			WithHelp("remove it, and change folder in the command: sh -c 'cd DIR && ...'")
+	}
+	for _, key := range []string{keyXms, keyXmx} {
+		if entry := j.stack.Lookup(key); entry != nil && t.endsInBlank(entry) {
+			t.reportTrailingBlank(entry, "the server cannot read %s", key)
+		}
+	}
+	for entry := range j.stack.WithPrefix("env.") {
+		if t.endsInBlank(entry) {
+			t.reportTrailingBlank(entry, "it is part of the variable %s", strings.TrimPrefix(entry.Key, "env."))
+		}
+	}
+}
+
+func (t *flowLinter) checkEmbeddedSettings(d *Definition) {
+	if entry := d.Own.Lookup(keyType); entry != nil && entry.Value != typeFlow {
+		t.reportTrailingBlank(entry, "the server knows no job type %q", entry.Value)
+	}
+	if entry := d.Own.Lookup(keyRetries); entry != nil && javaTrim(entry.Value) != "0" {
+		t.warn(flow.RuleIgnoredSetting, entry.KeyPos, "the embedded flow %q is never retried as a whole; each of its jobs gets these retries", d.Name).
+			WithHelp("set retries on the jobs that need them")
+	}
+}
+
+// endsInBlank reports whether a line of a .job or .properties file has blanks that no one can see.
+func (t *linter) endsInBlank(entry *props.Entry) bool {
+	trimmed := strings.TrimRight(entry.Value, " \t")
+	if t.project.Kind != KindV1 || trimmed == entry.Value || trimmed == "" || path.Ext(entry.KeyPos.File) == ".yaml" {
+		return false
+	}
+	line := t.tree.Line(entry.ValuePos)
+	bare := strings.TrimRight(line, " \t")
+	return bare != line && !strings.HasSuffix(bare, `\`)
+}
+
+func (t *linter) reportTrailingBlank(entry *props.Entry, format string, args ...any) {
+	help := "delete the blank"
+	if t.project.Kind == KindV1 {
+		help += "; " + packHelp
+	}
+	t.warn(flow.RuleTrailingBlank, flow.Advance(entry.ValuePos, strings.TrimRight(entry.Value, " \t")), "a blank follows the value, so "+format, args...).WithHelp("%s", help)
+}
+
+func (t *flowLinter) checkJava(j *job) {
+	if j.stack.Lookup("java.class") == nil {
+		t.reportNothingToRun(j, "java.class", "set it to the class with the main method")
+	}
+	if own := j.stack[1:].Lookup(keyJVMArgs); own != nil {
+		for _, key := range []string{keyXms, keyXmx} {
+			if strings.Contains(own.Value, "-"+key) {
+				t.warn(flow.RuleIgnoredSetting, t.at(own, "-"+key), "-%s has no effect here, as the server puts its own after it", key).WithHelp("set the property %s instead", key)
+			}
+		}
+	}
+	switch classpath := j.stack.Lookup("classpath"); {
+	case classpath != nil && strings.Contains(classpath.Value, ", "):
+		t.warn(flow.RuleBadClasspath, t.at(classpath, ", "), "a blank after a comma ends the class path, and Java takes the rest for the class to run").WithHelp("remove the blank")
+	case classpath == nil && j.Value("global.classpaths") == "" && len(t.flow.Jars(t.run)(j.Dir)) == 0 && j.facts.prepared&unpacks == 0 && j.stack.Lookup("java.class") != nil:
+		// One jar would mend every such job of the folder.
+		if folder := (reportKey{flow.RuleBadClasspath, flow.Pos{File: j.definition.Dir}}); !t.reported[folder] {
+			t.reported[folder] = true
+			t.warn(flow.RuleBadClasspath, j.node.Pos, "job %q has no classpath, and there is no jar in its working directory", j.node.Name).
+				WithHelp("set classpath, such as lib/*, or put the jar beside the job")
+		}
+	}
+}
+
+func (t *flowLinter) reportNothingToRun(j *job, key, help string) {
+	pos := j.node.Pos
+	for _, entry := range j.definition.Own.Entries() {
+		if _, pasted := flow.FindLookalike(entry.Key); pasted && strings.Contains(entry.Key, key) {
+			pos, help = entry.KeyPos, "this key only looks like it"
+		} else if flow.Closest(entry.Key, []string{key}) != "" || entry.Key == key+".1" || entry.Key == "cmd" || entry.Key == "job.class" {
+			pos, help = entry.KeyPos, "did you mean \""+key+"\" here?"
+		}
+	}
+	t.fail(flow.RuleMissingCommand, pos, "job %q has no %s", j.node.Name, key).WithHelp("%s", help)
+}

@@ -1,0 +1,222 @@
+package azkaban
+
+import (
+	"iter"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"flowrun/condition/jexl"
+	"flowrun/flow"
+	"flowrun/flow/props"
+)
+
+// This file checks ${...} and $(...).
+
+func (t *flowLinter) checkResolving(j *job) {
+	for _, e := range j.values.expressions {
+		t.checkExpression(j, e)
+	}
+	problem := j.values.problem
+	if problem == nil {
+		return
+	}
+	switch entry := writtenEntry(j, problem.entry); problem.kind {
+	case failedCycle:
+		t.fail(flow.RulePropertyCycle, entry.ValuePos, "%s", problem.Message).WithHelp("%s", problem.Help)
+	case failedLimit:
+		t.overLimit = true
+		t.fail(flow.RuleLimit, entry.ValuePos, "%s", problem.Message).Fatal = true
+	case failedExpression:
+		t.reportFailedExpression(expressionSource(j, entry), problem)
+	case failedUnsupported:
+		// The project is not at fault. A dry run and a real one both say so.
+	}
+}
+
+// writtenEntry finds the user's own jvm.args under the built-in that extends it.
+func writtenEntry(j *job, entry *props.Entry) *props.Entry {
+	if own := j.stack[1:].Lookup(entry.Key); entry.KeyPos.File == "" && own != nil {
+		return own
+	}
+	return entry
+}
+
+// expressionSource follows references to the property in which a $(...) was written.
+func expressionSource(j *job, entry *props.Entry) *props.Entry {
+	for _, source := range flow.Reach([]*props.Entry{entry}, func(from *props.Entry) (next []*props.Entry) {
+		for name := range references(from.Value) {
+			if to := j.stack.Lookup(name); to != nil {
+				next = append(next, to)
+			}
+		}
+		return next
+	}) {
+		if strings.Contains(source.Value, "$(") {
+			return source
+		}
+	}
+	return entry
+}
+
+func references(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for {
+			_, name, after, found := nextReference(text)
+			if !found || !yield(name) {
+				return
+			}
+			text = after
+		}
+	}
+}
+
+var (
+	paddedField = regexp.MustCompile(`\$\([^"']*(\$\{azkaban\.flow\.start\.(?:month|day|hour|minute|second)\})`)
+	// shellCommand is how a shell's substitution starts and a JEXL expression does not.
+	shellCommand = regexp.MustCompile(`^\$\(\s*(?:[./~<]|[a-z][\w-]*(?:\s|\||$))`)
+)
+
+func (t *flowLinter) reportFailedExpression(entry *props.Entry, problem *resolveProblem) {
+	pos := t.at(entry, problem.expression)
+	if pos == entry.ValuePos {
+		pos = t.at(entry, "$(")
+	}
+	if field := paddedField.FindStringSubmatch(entry.Value); field != nil && strings.Contains(problem.expression, "08") {
+		t.warn(flow.RuleBadExpression, t.at(entry, field[1]), "%s is zero-padded, and in $(...) that means octal, so the job fails when it is 08 or 09", field[1]).
+			WithHelp(`put it in quotes: "%s"`, field[1])
+	} else if shellCommand.MatchString(problem.expression) {
+		t.warn(flow.RuleShellSubstitution, pos, "the job fails on %s before any shell sees it", flow.Shorten(problem.expression, 60)).WithHelp(substitutionHelp)
+	} else {
+		t.warn(flow.RuleBadExpression, pos, "%s", problem.Message).WithHelp(substitutionHelp).Blame(problem.expression)
+	}
+}
+
+func (t *flowLinter) checkExpression(j *job, e expression) {
+	entry := expressionSource(j, writtenEntry(j, j.stack.Lookup(e.key)))
+	text := "$(" + e.source + ")"
+	pos, shown := t.at(entry, text), flow.Shorten(text, 60)
+	switch {
+	case !e.null && len(jexl.Names(e.source)) > 0 && !strings.Contains(e.source, "?"):
+		t.warn(flow.RuleShellSubstitution, pos, "the server turns %s into %q before any shell sees it", shown, flow.Shorten(e.result, 40)).WithHelp(substitutionHelp)
+	case !e.null:
+	case j.stack.Lookup(strings.TrimSpace(e.source)) != nil && !oneOf(e.source, "date pwd hostname whoami"):
+		t.warn(flow.RuleBadExpression, pos, "%s stays as text, because an expression cannot read a property", shown).WithHelp("write ${%s}", strings.TrimSpace(e.source))
+	case strings.HasPrefix(strings.TrimSpace(e.source), "new"):
+		t.warn(flow.RuleBadExpression, pos, "%s gives null, so it stays as text", shown).WithHelp("check the names of the class and its methods, and their arguments")
+	case strings.Contains(e.left, "$(new"):
+		t.warn(flow.RuleBadExpression, pos, "%s gives null, so the server evaluates no expression to its left", shown).
+			WithHelp("move that expression to a property of its own, and use backticks here")
+	}
+}
+
+func (t *flowLinter) checkReferences(j *job) {
+	for _, undefined := range j.values.undefined {
+		name, entry := undefined.name, writtenEntry(j, undefined.entry)
+		givers := t.givers(j.node, name)
+		if len(givers) == 0 {
+			j.facts.needs = append(j.facts.needs, name)
+			t.checkUndefined(j, name, entry)
+		}
+		t.checkOutputRoute(j, name, entry, givers)
+	}
+	for entry := range j.stack.Dynamic() {
+		t.checkReferenceSpelling(j, entry)
+		t.checkGluedBlank(j, entry)
+	}
+}
+
+func (t *flowLinter) checkUndefined(j *job, name string, entry *props.Entry) {
+	pos := t.at(entry, "${"+name+"}")
+	switch file := path.Base(entry.KeyPos.File); {
+	case strings.HasSuffix(file, ".properties") && (strings.Contains(file, "log") || strings.HasPrefix(entry.Key, "log4j")) && !t.isReferenced(entry.Key):
+		t.warn(flow.RuleStrayFile, flow.Pos{File: entry.KeyPos.File, Line: 1, Column: 1},
+			"every job in and below this folder inherits this file, and fails on its ${%s}", name).
+			WithNote(pos, "used here").WithHelp("move the file to a folder without jobs, or give it another suffix")
+	case looksLikeShellVariable(name) || isShellOwned(name, entry.Value) || j.stack.Lookup("env."+name) != nil && entry.Key != "env."+name:
+		t.warn(flow.RuleShellVariable, pos, "the server fills in ${%s} itself and never reads the environment, so the job fails", name).
+			WithHelp("write $%s, without braces, inside sh -c '...' or in a script", name)
+	case j.definition.Own.Lookup(name) != nil:
+		t.warn(flow.RuleBadReference, pos, "%q is null in this job, so ${%[1]s} is undefined, and no parameter can override that", name).
+			WithNote(j.definition.Own.Lookup(name).KeyPos, "set to null here").WithHelp(`write "" for an empty value, or remove the key to make it a parameter`)
+	case strings.HasPrefix(name, "azkaban."):
+		var builtIns []string
+		for other := range j.stack.WithPrefix("azkaban.") {
+			builtIns = append(builtIns, other.Key)
+		}
+		if hint := flow.DidYouMean(name, builtIns); hint != "" {
+			t.warn(flow.RuleBadReference, pos, "the server has no built-in %q%s", name, hint)
+		}
+	}
+}
+
+// isShellOwned reports whether a command's own shell script sets the variable.
+func isShellOwned(name, command string) bool {
+	if !strings.Contains(command, "sh -c ") {
+		return false
+	}
+	if len(name) == 1 && name[0] >= '0' && name[0] <= '9' {
+		return true
+	}
+	for _, start := range []string{"'", `"`, "; ", ";", "&& ", "export ", "\n"} {
+		if strings.Contains(command, start+name+"=") && !strings.Contains(command, start+name+"=${"+name+"}") {
+			return true
+		}
+	}
+	return strings.Contains(command, "for "+name+" in ") || strings.Contains(command, "read "+name+";")
+}
+
+var bracedText = regexp.MustCompile(`\$\{([^${}]+)\}`)
+
+// checkReferenceSpelling finds a ${...} that names something real, in a way that the server leaves as text.
+func (t *flowLinter) checkReferenceSpelling(j *job, entry *props.Entry) {
+	if entry.Key == keyCondition || entry.KeyPos.File == "" {
+		return
+	}
+	for _, match := range bracedText.FindAllStringSubmatch(entry.Value, -1) {
+		text, name := match[0], strings.TrimSpace(match[1])
+		source, key, qualified := strings.Cut(name, ":")
+		switch {
+		case isOneReference(text):
+		case j.stack.Lookup(name) != nil:
+			t.warn(flow.RuleBadReference, t.at(entry, text), "%s stays as text: a name in ${...} can have only letters, digits, _ and .", text).
+				WithHelp("remove any blanks, and rename the property if need be")
+		case qualified && slices.ContainsFunc(j.node.Parents, func(parent *flow.Node) bool { return parent.Name == source }):
+			t.warn(flow.RuleBadReference, t.at(entry, text), "%s stays as text: that form works only in a condition", text).
+				WithHelp("a parent's output is an ordinary property here; write ${%s}", key)
+		}
+	}
+}
+
+// checkGluedBlank finds a value with a blank at its end that is used in the middle of a word.
+func (t *flowLinter) checkGluedBlank(j *job, entry *props.Entry) {
+	if t.project.Kind != KindV1 {
+		return
+	}
+	for text := entry.Value; ; {
+		_, name, after, found := nextReference(text)
+		if !found {
+			return
+		}
+		text = after
+		source := j.stack.Lookup(name)
+		// Options are often joined on purpose, as in ${opts}-v.
+		glued := after != "" && after[0] != ' ' && after[0] != '-' && after[0] != '$' && (len(after) > 1 || after != "'" && after != `"`)
+		if source != nil && glued && t.endsInBlank(source) {
+			t.reportTrailingBlank(source, "it ends up inside the value of %q, in %s", entry.Key, "${"+name+"}"+flow.Shorten(after, 10))
+		}
+	}
+}
+
+func (t *flowLinter) checkHiddenParameters(d *Definition) {
+	if t.project.Server.EagerParams {
+		return
+	}
+	for param := range (props.Stack{t.run.Params}).All() {
+		if own := d.Own.Lookup(param.Key); own != nil && own.Value != param.Value && !own.Null && !strings.Contains(own.Value, "${"+own.Key+"}") {
+			t.warn(flow.RuleHiddenParameter, own.KeyPos, "job %q keeps its own value of %q, as a run parameter does not override it", d.Name, own.Key).
+				WithHelp("move it to the flow's config or a .properties file, where it is only a default")
+		}
+	}
+}
