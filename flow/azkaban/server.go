@@ -35,7 +35,7 @@ func (s Server) checkMemory(key, value string) *flow.Problem {
 	}
 	if most, _ := parseMemory(limit); size > most {
 		return flow.Problemf(flow.Pos{}, "%s %s is above the server's limit of %s", key, value, limit).
-			WithHelp("lower it, or have job.max.%s raised on the server", key)
+			WithHelp("lower it; if your server allows more, set job.max.%s under server: in flowrun.yaml", key)
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package console
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -83,6 +84,8 @@ func (s Style) Verdict(v engine.Verdict) string {
 	errors, warnings := v.Count(flow.Error), v.Count(flow.Warning)
 	verdict := "the server accepts it"
 	switch {
+	case slices.ContainsFunc(v.Findings, func(f flow.Finding) bool { return f.Rule == flow.RuleLimit }):
+		verdict = s.red("it is past flowrun's limits")
 	case !v.Accepted:
 		verdict = s.red("the server refuses it")
 	case v.Kind == "":
@@ -101,6 +104,9 @@ func (s Style) Verdict(v engine.Verdict) string {
 	for _, f := range v.Flows {
 		if len(f.Parameters) > 0 {
 			fmt.Fprintf(&out, "  flow %s needs parameters: %s\n", Clean(f.Name), strings.Join(f.Parameters, ", "))
+		}
+		if len(f.Plugins) > 0 {
+			fmt.Fprintf(&out, "  flow %s needs job type plugins: %s\n", Clean(f.Name), Clean(strings.Join(f.Plugins, ", ")))
 		}
 	}
 	return out.String()

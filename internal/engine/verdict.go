@@ -9,13 +9,15 @@ type Outline struct {
 	Jobs int    `json:"jobs"`
 	// Parameters are the names that a run must be given.
 	Parameters []string `json:"parameters"`
+	// Plugins are the job types that a server has only if its administrator installed them.
+	Plugins []string `json:"plugins,omitempty"`
 }
 
 // Outlines describes flows.
 func (p *Project) Outlines(flows []*flow.Flow, request Request) []Outline {
 	outlines := make([]Outline, len(flows))
 	for i, f := range flows {
-		outlines[i] = Outline{f.Name, f.Pos.File, f.JobCount(), p.Parameters(f, request)}
+		outlines[i] = Outline{f.Name, f.Pos.File, f.JobCount(), p.Parameters(f, request), p.azkaban.Flow(f).Plugins()}
 	}
 	return outlines
 }
