@@ -6,6 +6,18 @@ const (
 	MaxDefinitionSize = 10 << 20
 	// MaxDefinitionsSize is the bytes of all definition files together.
 	MaxDefinitionsSize = 32 << 20
+	// MaxLines counts over all .job and .properties files, and MaxYAMLValues over all YAML files with aliases expanded.
+	MaxLines      = 1_000_000
+	MaxYAMLValues = 1_200_000
+	// MaxConditionSize is the bytes of one condition, and MaxConditionsSize those of all.
+	MaxConditionSize  = 64 << 10
+	MaxConditionsSize = 4 << 20
+	// MaxNameSize is the bytes of a node's name, or of a path in a zip.
+	MaxNameSize = 1024
+	// MaxIDsSize is the bytes of all nodes' ids, each of which repeats the names of the flows around it.
+	MaxIDsSize = 32 << 20
+	// MaxAlike is how many findings of one rule and kind are kept.
+	MaxAlike = 1000
 	// MaxNesting is how deep flows may be embedded in each other.
 	MaxNesting = 50
 	// MaxNodes and MaxEdges count over all flows of a project, after embedding.

@@ -103,12 +103,21 @@ func (t *Tree) Remember(name, content string) {
 
 // Line returns the line at pos of a file that was read, or "".
 func (t *Tree) Line(pos Pos) string {
-	line, _ := props.CutLine(t.texts[pos.File].from(pos.Line))
-	return line
+	text := t.texts[pos.File]
+	rest := text.from(pos.Line)
+	if rest == "" {
+		return ""
+	}
+	return strings.TrimRight(rest[:len(rest)-len(text.from(pos.Line+1))], "\r\n")
 }
 
 // Find returns the place of needle within span bytes after pos, or pos if it is not written there.
 func (t *Tree) Find(pos Pos, needle string, span int) Pos {
+	// Each search starts at its line's start, which would be quadratic in a file that is all one line.
+	const farthest = 10_000
+	if pos.Column > farthest {
+		return pos
+	}
 	rest := t.texts[pos.File].from(pos.Line)
 	for range pos.Column - 1 {
 		_, size := utf8.DecodeRuneInString(rest)

@@ -35,6 +35,7 @@ func (l *loader) loadFlowFiles(files []string) {
 			(&flowReader{yamlReader: r, flow: f}).readFlow(root)
 		})
 	}
+	l.dropIfExceeded()
 	l.unwrap()
 }
 
@@ -86,8 +87,7 @@ const nodesExample = `under "nodes:", start each job with "- name: ..."`
 
 // readGraph reads and links the nodes of a flow or embedded flow, and returns them parents first.
 func (r *flowReader) readGraph(nodes pair, flowName string, depth int) []*Definition {
-	if depth > flow.MaxNesting {
-		r.Exceed(nodes.key.pos, "flows are embedded more than %d deep, which is the limit", flow.MaxNesting)
+	if r.tooDeep(nodes.key.pos, depth) {
 		return nil
 	}
 	items := r.list(nodes.value, keyNodes, nodesExample)
@@ -96,11 +96,13 @@ func (r *flowReader) readGraph(nodes pair, flowName string, depth int) []*Defini
 			WithHelp("add a job; type noop does nothing")
 	}
 	var defs []*Definition
-	byName := make(siblings, len(items))
+	byName := siblings{}
 	complete := true
 	for _, item := range items {
 		d := r.readNode(item, depth)
 		switch {
+		case r.exhausted():
+			return nil
 		case d == nil:
 			complete = false
 		case byName[d.Name] != nil:
@@ -157,13 +159,16 @@ func (r *flowReader) readNode(item *yaml.Node, depth int) *Definition {
 	config := r.properties(node.get(keyConfig).value, keyConfig)
 	d := &Definition{Name: name.text, Pos: name.pos, Type: strings.TrimSpace(kind.text), Dir: ".", dependsOn: r.readDependencies(node)}
 	if text, ok := r.text(node.get(keyCondition).value, keyCondition); ok {
-		d.setCondition(text)
+		r.readCondition(d, text)
 	}
 	if !named {
 		if !node.stray {
 			r.Refuse(flow.RuleSchema, r.pos(item), "this node has no name").WithHelp(`only a job's first line starts with "-"; if this is a new job, add "name: ..."`)
 		}
 		return nil
+	}
+	if len(d.Name) > flow.MaxNameSize {
+		r.Exceed(d.Pos, "the name is longer than %d bytes, which is the limit", flow.MaxNameSize)
 	}
 	r.checkNodeName(d, depth)
 	r.checkConfigKeys(d, config)
@@ -199,10 +204,13 @@ func (r *flowReader) readInside(d *Definition, node fields, depth int) {
 
 // checkIgnoredNodes applies the schema alone, as the server parses these nodes before it drops them.
 func (r *flowReader) checkIgnoredNodes(nodes *yaml.Node, depth int) {
-	if depth > flow.MaxNesting {
+	if nodes != nil && r.tooDeep(r.pos(nodes), depth) {
 		return
 	}
 	for _, item := range r.list(nodes, keyNodes, nodesExample) {
+		if r.exhausted() {
+			return
+		}
 		node := r.nodeFields(r.visit(item), "a node")
 		r.properties(node.get(keyConfig).value, keyConfig)
 		r.readDependencies(node)
@@ -219,7 +227,7 @@ func (r *flowReader) readDependencies(node fields) []word {
 	items := r.list(value, keyDependsOn, example)
 	names := make([]word, len(items))
 	for i, item := range items {
-		names[i], _ = r.text(item, "a dependency")
+		names[i], _ = r.text(r.visit(item), "a dependency")
 		names[i].pos = r.pos(item)
 	}
 	return names

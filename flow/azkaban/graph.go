@@ -112,8 +112,7 @@ func (l *loader) addFlow(f *Flow, defs []*Definition) {
 }
 
 func (l *loader) expand(f *Flow, defs []*Definition, outer *flow.Node, depth int) ([]*flow.Node, bool) {
-	if depth > flow.MaxNesting {
-		l.Exceed(outer.Pos, "flows are embedded more than %d deep, which is the limit", flow.MaxNesting)
+	if outer != nil && l.tooDeep(outer.Pos, depth) {
 		return nil, false
 	}
 	nodes := make([]*flow.Node, len(defs))
@@ -125,6 +124,9 @@ func (l *loader) expand(f *Flow, defs []*Definition, outer *flow.Node, depth int
 		node := &flow.Node{ID: d.Name, Name: d.Name, Type: d.Type, Pos: d.Pos, Index: len(f.Nodes), Outer: outer, Embeds: d.Type == typeFlow}
 		if outer != nil {
 			node.ID = outer.ID + ":" + d.Name
+		}
+		if !l.countID(node) {
+			return nil, false
 		}
 		if d.Condition != nil {
 			node.Condition = d.Condition.Text
@@ -143,21 +145,4 @@ func (l *loader) expand(f *Flow, defs []*Definition, outer *flow.Node, depth int
 		}
 	}
 	return nodes, true
-}
-
-// count adds to the project's size, and reports whether that is still within the limits.
-func (l *loader) count(f *Flow, nodes, edges int) bool {
-	if l.tooLarge() {
-		return false
-	}
-	l.nodes, l.edges = l.nodes+nodes, l.edges+edges
-	if l.tooLarge() {
-		l.Exceed(f.Pos, "with flow %q, the project's flows have more than %d nodes or %d dependencies after embedding, which is the limit",
-			f.Name, flow.MaxNodes, flow.MaxEdges)
-	}
-	return !l.tooLarge()
-}
-
-func (l *loader) tooLarge() bool {
-	return l.nodes > flow.MaxNodes || l.edges > flow.MaxEdges
 }

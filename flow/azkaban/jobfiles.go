@@ -33,10 +33,13 @@ type jobLoader struct {
 func (l *loader) loadJobFiles(files []string) {
 	j := &jobLoader{loader: l, byName: siblings{}, folders: map[string]*props.Layer{},
 		stacks: map[string]props.Stack{}, lostToBOM: map[flow.Pos]bool{}}
+	defer l.dropIfExceeded()
 	j.readSharedProperties()
 	slices.SortFunc(files, comparePaths)
 	for _, file := range files {
-		j.readJob(file)
+		if j.readJob(file); j.Exceeded() {
+			return
+		}
 	}
 	for _, job := range j.jobs {
 		j.link(job, j.byName, explainUnknownJob)
@@ -51,8 +54,12 @@ func (l *loader) loadJobFiles(files []string) {
 func (j *jobLoader) readSharedProperties() {
 	entries := map[string][]props.Entry{}
 	for _, file := range j.tree.WithSuffix(".properties") {
-		read, _ := j.readProperties(file)
-		entries[path.Dir(file)] = append(entries[path.Dir(file)], read...)
+		read, _ := j.readKeys(file)
+		if dir := path.Dir(file); entries[dir] == nil {
+			entries[dir] = read
+		} else {
+			entries[dir] = append(entries[dir], read...)
+		}
 		if file == defaultsFile {
 			j.defaults = parameterDefaults(props.NewLayer("", read))
 		}
@@ -84,7 +91,7 @@ func (j *jobLoader) readJob(file string) {
 	}
 	j.jobs, j.byName[job.Name] = append(j.jobs, job), job
 	j.checkReservedName(job)
-	entries, ok := j.readProperties(file)
+	entries, ok := j.readKeys(file)
 	job.Own, job.Shared = props.NewLayer("job file", entries), j.inherited(job.Dir)
 	written := job.written()
 	if entry := written.Lookup(keyType); entry != nil {
@@ -96,8 +103,7 @@ func (j *jobLoader) readJob(file string) {
 	if entry := written.Lookup(keyDependencies); entry != nil {
 		job.dependsOn = j.dependencyList(job, entry)
 	}
-	if entry := written.Lookup(keyCondition); entry != nil && entry.Value != "" {
-		job.setCondition(word{entry.Value, entry.ValuePos})
+	if entry := written.Lookup(keyCondition); entry != nil && entry.Value != "" && j.readCondition(job, word{entry.Value, entry.ValuePos}) {
 		for _, ref := range job.Condition.Refs {
 			j.checkName(job, entry, ref.Job)
 		}
@@ -118,6 +124,9 @@ func (j *jobLoader) reportMissingType(job *Definition) {
 }
 
 func (j *jobLoader) dependencyList(job *Definition, entry *props.Entry) []word {
+	if j.over(&j.project.used.dependencies, strings.Count(entry.Value, ",")+1, flow.MaxEdges, entry.ValuePos, "the jobs name more than %d dependencies", flow.MaxEdges) {
+		return nil
+	}
 	var names []word
 	from := entry.ValuePos
 	for name := range strings.SplitSeq(entry.Value, ",") {

@@ -49,7 +49,7 @@ func (r *flowReader) readTrigger(entry pair, validate bool) *Trigger {
 		r.checkWaiting(parsed)
 	}
 	for _, finding := range r.Sorted() {
-		if finding.Refused {
+		if finding.Refused && finding.Rule != flow.RuleLimit {
 			finding.Rule, finding.Fatal = flow.RuleBadTrigger, false
 		}
 		all.Add(finding)

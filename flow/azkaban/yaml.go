@@ -10,14 +10,10 @@ import (
 	"flowrun/flow/props"
 )
 
-// maxYAMLValues bounds the values read from one file, counting those of an alias each time it is used.
-const maxYAMLValues = 2_000_000
-
 // yamlReader walks one file's nodes with the types that the server's loader expects, and carries on after a mistake.
 type yamlReader struct {
 	*loader
-	file   string
-	values int
+	file string
 }
 
 type pair struct {
@@ -36,7 +32,7 @@ func (r *yamlReader) pos(node *yaml.Node) flow.Pos {
 
 // visit follows an alias, and returns nil for a null or once the file has expanded past the limit.
 func (r *yamlReader) visit(node *yaml.Node) *yaml.Node {
-	if r.values++; node == nil || r.exhausted() {
+	if r.project.used.yamlValues++; node == nil || r.exhausted() {
 		return nil
 	}
 	if node.Kind == yaml.AliasNode {
@@ -48,7 +44,11 @@ func (r *yamlReader) visit(node *yaml.Node) *yaml.Node {
 	return node
 }
 
-func (r *yamlReader) exhausted() bool { return r.values > maxYAMLValues }
+// exhausted reports whether a limit has been passed, so that there is no point in reading on.
+func (r *yamlReader) exhausted() bool {
+	used := r.project.used
+	return used.yamlValues > flow.MaxYAMLValues || used.yamlText > flow.MaxDefinitionsSize || r.Exceeded()
+}
 
 // pairs returns a mapping's entries with merges applied. Of two equal keys the later wins.
 func (r *yamlReader) pairs(mapping *yaml.Node) []pair {
@@ -69,7 +69,7 @@ func (r *yamlReader) merge(mapping *yaml.Node, depth int) []pair {
 			}
 			continue
 		}
-		key, _ := r.text(keyNode, "a key")
+		key, _ := r.text(r.visit(keyNode), "a key")
 		key.pos = r.pos(keyNode)
 		entry := pair{key: key, value: r.visit(value)}
 		if earlier, repeated := index[key.text]; repeated {
@@ -82,6 +82,9 @@ func (r *yamlReader) merge(mapping *yaml.Node, depth int) []pair {
 		}
 	}
 	for _, source := range sources {
+		if r.exhausted() {
+			break
+		}
 		for _, entry := range r.mergeSource(source, depth) {
 			if _, overridden := index[entry.key.text]; !overridden {
 				entry.inline = entry.inline || source.Kind != yaml.AliasNode
@@ -99,7 +102,7 @@ func (r *yamlReader) mergeSource(source *yaml.Node, depth int) []pair {
 		r.Refuse(flow.RuleSchema, r.pos(source), `"<<" merges only mappings`).WithHelp("write <<: *name, where &name marks a mapping")
 		return nil
 	case depth > flow.MaxNesting:
-		r.values = maxYAMLValues + 1
+		r.Exceed(r.pos(source), `"<<" merges mappings more than %d deep, which is the limit`, flow.MaxNesting)
 		return nil
 	}
 	return r.merge(mapping, depth+1)
@@ -178,8 +181,9 @@ func (r *yamlReader) list(node *yaml.Node, what, example string) []*yaml.Node {
 }
 
 // text returns a value's source text, whatever type it looks like. It returns false for a null.
+// The node must come from visit.
 func (r *yamlReader) text(node *yaml.Node, what string) (word, bool) {
-	if node = r.visit(node); node == nil {
+	if node == nil {
 		return word{}, false
 	}
 	result := word{node.Value, r.pos(node)}
@@ -195,6 +199,7 @@ func (r *yamlReader) text(node *yaml.Node, what string) (word, bool) {
 		r.Refuse(flow.RuleSchema, result.pos, "%s must be text, not %s", what, describe(node)).
 			WithHelp("put the value in quotes")
 	}
+	r.project.used.yamlText += len(result.text)
 	return result, true
 }
 
@@ -219,6 +224,7 @@ func (r *yamlReader) properties(node *yaml.Node, what string) []props.Entry {
 		}
 		entries[i] = props.Entry{Key: entry.key.text, Value: value.text, KeyPos: entry.key.pos, ValuePos: value.pos, Null: !present}
 	}
+	r.checkValueSizes(entries)
 	return entries
 }
 

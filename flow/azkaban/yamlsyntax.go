@@ -22,6 +22,9 @@ import (
 
 // readYAML parses a file and hands its root, nil if the file is empty, to walk.
 func (l *loader) readYAML(file string, walk func(r *yamlReader, root *yaml.Node)) {
+	if l.Exceeded() {
+		return
+	}
 	content, ok := l.read(file)
 	if !ok {
 		return
@@ -37,12 +40,14 @@ func (l *loader) readYAML(file string, walk func(r *yamlReader, root *yaml.Node)
 		r.checkScanner(content, root)
 		walk(r, r.visit(root))
 	}
+	if r.exhausted() {
+		l.Exceed(flow.Pos{File: file}, "with aliases expanded, the YAML files hold more than %d values or %s of text, which is the limit",
+			flow.MaxYAMLValues, flow.Size(flow.MaxDefinitionsSize))
+	}
 	found := l.Findings
 	l.Findings = all
-	// What follows from a broken limit or from pasted characters would only bury the cause.
-	if r.exhausted() {
-		l.Exceed(r.pos(nil), "aliases expand the file to more than %d values or %d levels, which is the limit", maxYAMLValues, flow.MaxNesting)
-	} else if !found.Fatal() || !r.reportPastedStructure(content) {
+	// What follows from pasted characters would only bury the cause.
+	if found.Exceeded() || !found.Fatal() || !r.reportPastedStructure(content) {
 		for _, finding := range found.Sorted() {
 			l.Add(finding)
 		}
@@ -53,8 +58,8 @@ func (r *yamlReader) parse(content string) (*yaml.Node, bool) {
 	if !r.checkCharacters(content) {
 		return nil, false
 	}
-	if estimateValues(content) > maxYAMLValues {
-		r.Exceed(r.pos(nil), "the file holds more than %d values, which is the limit", maxYAMLValues)
+	if estimateValues(content) > flow.MaxYAMLValues {
+		r.Exceed(flow.Pos{File: r.file}, "the file holds more than %d values, which is the limit", flow.MaxYAMLValues)
 		return nil, false
 	}
 	content = bridgeDialects(content)
@@ -69,14 +74,12 @@ func (r *yamlReader) parse(content string) (*yaml.Node, bool) {
 	return root, err == nil && second == nil
 }
 
-// estimateValues is an upper bound, taken before parsing because each value costs far more memory than its text.
+// estimateValues goes by punctuation. It is taken before parsing, because each value costs far more memory than its text.
 func estimateValues(content string) int {
-	count := 0
-	for _, mark := range []struct {
-		text   string
-		values int
-	}{{",", 2}, {"{", 2}, {"[", 1}, {": ", 2}, {":\n", 2}, {":\r", 2}, {"- ", 1}, {"-\n", 1}, {"-\r", 1}, {"? ", 2}, {"?\n", 2}, {"?\r", 2}} {
-		count += mark.values * strings.Count(content, mark.text)
+	count := 2*strings.Count(content, ",") + strings.Count(content, "{") + strings.Count(content, "[")
+	for _, blank := range " \t\r\n\u0085\u2028\u2029" {
+		followed := func(mark string) int { return strings.Count(content, mark+string(blank)) }
+		count += 2*followed(":") + 2*followed("?") + followed("-")
 	}
 	return count
 }

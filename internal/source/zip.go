@@ -83,6 +83,8 @@ func (z *zipLister) add(entry *zip.File) {
 	z.size += min(entry.UncompressedSize64, MaxZipSize+1)
 	const encrypted = 1
 	switch {
+	case len(name) > flow.MaxNameSize:
+		z.refuse(flow.RuleLimit, "the name of the entry %q is longer than %d bytes, which is the limit", flow.Shorten(name, 60), flow.MaxNameSize)
 	case name == ".." || strings.HasPrefix(name, "../") || strings.Contains(name, "\x00"):
 		z.refuse(flow.RuleZipEntry, "the entry %q would land outside the project", entry.Name).WithHelp("zip the project from inside its folder")
 	case z.size > MaxZipSize:
