@@ -132,6 +132,9 @@ func (r *lineReader) nextLogical() (logicalLine, bool) {
 		parts := []linePart{{0, start}}
 		for continues(text) {
 			joined.WriteString(text[:len(text)-1])
+			if text = ""; r.rest == "" {
+				break
+			}
 			text, start = r.next()
 			parts = append(parts, linePart{joined.Len(), start})
 		}
