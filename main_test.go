@@ -38,9 +38,11 @@ func TestScripts(t *testing.T) {
 		},
 		Condition: scriptCondition,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": scriptCommand("exits CODE PROGRAM [ARG...]", 2, scriptExits),
-			"mkzip": scriptCommand("mkzip ZIP DIR [ENTRY=FILE...]", 2, scriptMkzip),
-			"files": scriptCommand("files [-l] DIR", 1, scriptFiles),
+			"exits":   scriptCommand("exits CODE PROGRAM [ARG...]", 2, scriptExits),
+			"mkzip":   scriptCommand("mkzip ZIP DIR [ENTRY=FILE...]", 2, scriptMkzip),
+			"files":   scriptCommand("files [-l] DIR", 1, scriptFiles),
+			"entries": scriptCommand("entries ZIP [ENTRY]", 1, scriptEntries),
+			"write":   scriptCommand("write FILE TEXT", 2, scriptWrite),
 		},
 	})
 }

@@ -11,7 +11,7 @@ import (
 // unwrap handles a zip of a Flow 2.0 folder, whose jobs the server starts one level above that folder.
 // They start in the folder here, unless their words show that the author knew.
 func (l *loader) unwrap() {
-	folder := wrappingFolder(l.tree)
+	folder := WrappingFolder(l.tree)
 	if folder == "" || slices.ContainsFunc(l.project.flows, func(f *Flow) bool { return f.namesFolder(folder) }) {
 		return
 	}
@@ -31,8 +31,8 @@ func (l *loader) unwrap() {
 	}
 }
 
-// wrappingFolder returns the folder that holds everything in a zip, or "".
-func wrappingFolder(tree *flow.Tree) string {
+// WrappingFolder returns the folder that holds everything in a zip, or "".
+func WrappingFolder(tree *flow.Tree) string {
 	if !tree.Zip {
 		return ""
 	}

@@ -1,0 +1,54 @@
+package props
+
+import "unicode/utf8"
+
+// Escape writes text beyond ASCII as \uXXXX, so that Java, which reads Latin-1, finds in a file what Parse does.
+// The file must have lost its byte order mark. Every line keeps its number.
+// Comments stay as they are, and so do entries that are not UTF-8, which both read as Latin-1.
+func Escape(text string) string {
+	if IsASCII(text) {
+		return text
+	}
+	out := make([]byte, 0, len(text))
+	lines := lineReader{rest: text}
+	for {
+		passed := lines.line
+		line, ok := lines.nextLogical()
+		if !ok {
+			return string(append(out, text...))
+		}
+		read := text[:len(text)-len(lines.rest)]
+		entry := read
+		for range line.parts[0].start.Line - passed - 1 {
+			_, entry = CutLine(entry)
+		}
+		if utf8.ValidString(line.text) {
+			out = appendASCII(append(out, read[:len(read)-len(entry)]...), entry)
+		} else {
+			out = append(out, read...)
+		}
+		text = lines.rest
+	}
+}
+
+func appendASCII(out []byte, entry string) []byte {
+	// char is gathered byte by byte, as a continuation may fall inside it.
+	var char []byte
+	for i := 0; i < len(entry); i++ {
+		switch {
+		case entry[i] >= utf8.RuneSelf:
+			if char = append(char, entry[i]); utf8.FullRune(char) {
+				r, _ := utf8.DecodeRune(char)
+				out, char = AppendUnicodeEscape(out, r), char[:0]
+			}
+		case entry[i] != '\\' || i+1 == len(entry):
+			out = append(out, entry[i])
+		case entry[i+1] >= utf8.RuneSelf:
+			// This backslash means nothing, but kept it would cancel that of the escape.
+		default:
+			out = append(out, entry[i:i+2]...)
+			i++
+		}
+	}
+	return out
+}

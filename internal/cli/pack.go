@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/urfave/cli/v2"
+
+	"flowrun/flow"
+	"flowrun/internal/engine"
+	"flowrun/internal/jsonout"
+	"flowrun/internal/pack"
+	"flowrun/internal/source"
+)
+
+func packCommand(system System) *cli.Command {
+	return &cli.Command{
+		Name:      "pack",
+		Usage:     "write a zip that the server reads as its author meant",
+		ArgsUsage: "[PATH] -o FILE",
+		Description: `Repairs what has only one meaning, such as a byte order mark or a wrapping folder, and leaves the project itself unchanged.
+If an error remains, exits 1 and writes nothing. The same files always give the same zip.
+
+Examples:
+  flowrun pack etl/ -o etl.zip
+  flowrun pack from-windows.zip -o etl.zip --format json`,
+		Flags: append(outputFlags(),
+			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write the zip to `FILE`"}, paramFlag(), configFlag()),
+		Action: action(system, 1, call.pack),
+	}
+}
+
+func (c call) pack() error {
+	output := c.flags.String("output")
+	if output == "" {
+		return errors.New("name the zip to write with -o, as in: flowrun pack etl/ -o etl.zip")
+	}
+	project, err := source.Open(cmp.Or(c.flags.Args().Get(0), "."), c.ownFolders())
+	if err != nil {
+		return err
+	}
+	defer project.Close()
+	settings, err := c.configOf(project)
+	if err != nil {
+		return err
+	}
+	archive, err := pack.Prepare(project, pack.Options{Output: output, Config: c.flags.String("config"), Settings: settings, Params: c.params})
+	if err != nil {
+		return err
+	}
+	verdict, result := archive.Project.Verdict(engine.Request{}), pack.Result{Output: output}
+	if verdict.Count(flow.Error) == 0 {
+		if result, err = writeArchive(archive); err != nil {
+			return err
+		}
+	}
+	if style := c.style(c.Stdout); c.json() {
+		err = jsonout.Packed(c.Stdout, archive, verdict, result)
+	} else {
+		err = c.print(style.Changes(archive) + style.Verdict(verdict) + style.Packed(result))
+	}
+	if err == nil && !result.Written {
+		return exitFailed
+	}
+	return err
+}
+
+// writeArchive catches signals, so that none leaves half a zip behind.
+func writeArchive(archive *pack.Archive) (pack.Result, error) {
+	signals := watchSignals()
+	defer signals.release()
+	result, err := archive.Write(signals.ctx)
+	if code, interrupted := signals.exitCode(); interrupted && err != nil {
+		return result, code
+	}
+	return result, err
+}

@@ -1,0 +1,38 @@
+package console
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"flowrun/flow"
+	"flowrun/internal/pack"
+)
+
+// Changes writes how a zip differs from its project, a line for each change.
+func (s Style) Changes(archive *pack.Archive) string {
+	var out strings.Builder
+	write := func(label string, changes []pack.Change) {
+		for _, change := range changes {
+			where := change.File
+			if change.Line > 0 {
+				where = fmt.Sprintf("%s:%d", where, change.Line)
+			}
+			fmt.Fprintf(&out, "%s %s: %s\n", label, s.bold(Clean(cmp.Or(where, "the zip"))), change.Message)
+		}
+	}
+	write(s.green("repaired"), archive.Repaired)
+	write(s.faint("left out"), archive.LeftOut)
+	if out.Len() > 0 {
+		out.WriteByte('\n')
+	}
+	return out.String()
+}
+
+// Packed writes the last line of pack.
+func (s Style) Packed(result pack.Result) string {
+	if !result.Written {
+		return fmt.Sprintf("%s %s, as errors remain that pack cannot repair\n", s.red("did not write"), s.bold(Clean(result.Output)))
+	}
+	return fmt.Sprintf("%s %s (%s, %s)\n", s.green("wrote"), s.bold(Clean(result.Output)), flow.Count(result.Files, "file"), flow.Size(result.Size))
+}

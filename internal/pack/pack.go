@@ -1,0 +1,139 @@
+// Package pack writes a project as a zip that the server reads as its author meant.
+package pack
+
+import (
+	"io"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"flowrun/flow"
+	"flowrun/flow/props"
+	"flowrun/internal/config"
+	"flowrun/internal/engine"
+	"flowrun/internal/source"
+)
+
+// Options say where the zip goes, and how the project is judged.
+type Options struct {
+	Output string
+	// Config is the settings file that the user named, or "". It is never packed.
+	Config string
+	// Settings and Params are what the project is validated with.
+	Settings config.Config
+	Params   *props.Layer
+}
+
+// Change is one way in which the zip differs from the project.
+type Change struct {
+	// Pos is relative to the project as the user named it.
+	flow.Pos
+	Message string `json:"message"`
+}
+
+// Archive is a zip that is ready to be written.
+type Archive struct {
+	// Project is the zip's content as it loads, with the findings that are left.
+	Project           *engine.Project
+	Repaired, LeftOut []Change
+
+	from    *source.Source
+	options Options
+	// folder is the wrapping folder that was taken off, or "".
+	folder string
+	files  []flow.File
+	// rewritten holds the content of the files that are not copied as they are.
+	rewritten map[string]string
+}
+
+// Prepare picks and repairs the files of a project, and loads the result. It writes nothing.
+func Prepare(from *source.Source, options Options) (*Archive, error) {
+	a := &Archive{from: from, options: options, rewritten: map[string]string{}}
+	if err := a.checkOutput(); err != nil {
+		return nil, err
+	}
+	if err := a.pickFiles(); err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(from.Tree.Findings, isSeparator) {
+		a.Repaired = append(a.Repaired, Change{Message: `wrote / in place of \ between folders`})
+	}
+	a.repairEncodings()
+	a.unwrap()
+	a.addProjectFile()
+	// One repair can bring out the next, as when a line is joined to the one above it.
+	for a.load(); a.repairLines(); {
+		a.load()
+	}
+	// An ignored finding is repaired all the same, as that may be why it is ignored.
+	a.Project.Findings = options.Settings.Filter(a.Project.Findings)
+	slices.SortStableFunc(a.Repaired, func(x, y Change) int { return flow.ComparePos(x.Pos, y.Pos) })
+	return a, nil
+}
+
+func isSeparator(f flow.Finding) bool { return f.Rule == flow.RuleZipSeparator }
+
+func (a *Archive) load() {
+	packed, settings := &source.Source{Tree: a.tree(), Root: a.from.Display(a.folder)}, a.options.Settings
+	a.Project = engine.Load(packed, engine.Options{Params: settings.RunParams(packed, a.options.Params), Azkaban: settings.Server})
+}
+
+// tree is the zip as it stands. Each load needs a new one, as a tree keeps the text that it has read.
+func (a *Archive) tree() *flow.Tree {
+	tree := &flow.Tree{Name: a.from.Tree.Name, Zip: true, Files: slices.Clone(a.files), Open: a.open, Findings: a.checkEntries()}
+	for i, file := range tree.Files {
+		if content, ok := a.rewritten[a.original(file.Path)]; ok {
+			tree.Files[i].Size = int64(len(content))
+		}
+		tree.Files[i].Mode = fixedMode(file)
+	}
+	tree.Sort()
+	return tree
+}
+
+// fixedMode has no execute bit for a file: the server drops it, and not every machine keeps it.
+func fixedMode(file flow.File) fs.FileMode {
+	if file.Mode.IsDir() {
+		return fs.ModeDir | 0o755
+	}
+	return 0o644
+}
+
+// original returns the path that an entry of the zip has in the project.
+func (a *Archive) original(name string) string {
+	if a.folder == "" {
+		return name
+	}
+	return a.folder + "/" + name
+}
+
+func (a *Archive) open(name string) (io.ReadCloser, error) {
+	if content, ok := a.rewritten[a.original(name)]; ok {
+		return io.NopCloser(strings.NewReader(content)), nil
+	}
+	return a.from.Tree.Open(a.original(name))
+}
+
+// checkEntries finds what a folder may hold but a zip may not.
+func (a *Archive) checkEntries() []flow.Finding {
+	var found flow.Findings
+	var size int64
+	for _, file := range a.files {
+		size += file.Size
+		switch base := path.Base(file.Path); {
+		case len(file.Path) > flow.MaxNameSize:
+			found.Exceed(flow.Pos{File: file.Path}, "the path is longer than %d bytes, the limit for a zip", flow.MaxNameSize)
+		case !utf8.ValidString(base):
+			found.Refuse(flow.RuleServerEncoding, flow.Pos{}, "the name %q is not UTF-8, for which the server refuses a zip", file.Path).WithHelp("rename it")
+		case strings.Contains(base, `\`):
+			found.Warn(flow.RuleZipSeparator, flow.Pos{File: file.Path}, `the name holds a \, which does not separate folders on the server`).WithHelp("rename or move it")
+		}
+	}
+	if size > source.MaxZipSize || len(a.files) > source.MaxZipEntries {
+		found.Exceed(flow.Pos{}, "the project holds %s in %d files, and the limit for a zip is %s in %d",
+			flow.Size(size), len(a.files), flow.Size(source.MaxZipSize), source.MaxZipEntries)
+	}
+	return append(slices.DeleteFunc(slices.Clone(a.from.Tree.Findings), isSeparator), found.Sorted()...)
+}

@@ -1,0 +1,114 @@
+package pack
+
+import (
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"flowrun/flow"
+	"flowrun/internal/config"
+	"flowrun/internal/source"
+)
+
+// pickFiles leaves out what is no part of the project, and refuses an output that is.
+func (a *Archive) pickFiles() error {
+	isOutput, isConfig := a.sameAs(a.options.Output), a.sameAs(a.options.Config)
+	// The project's own settings file may be a link to another of its files.
+	isOwnConfig := a.sameAs(a.from.Display(config.FileName))
+	names := definitionNames(a.from.Tree)
+	for _, file := range a.from.Tree.Files {
+		earlier, err := a.isEarlierZip(file, names)
+		var reason string
+		switch {
+		case err != nil:
+			return fmt.Errorf("cannot read %s: %w", a.from.Display(file.Path), flow.Cause(err))
+		case !earlier && isOutput(file):
+			return fmt.Errorf("%s is the project's own file %s; name another with -o", a.options.Output, file.Path)
+		case flow.IsLitter(path.Dir(file.Path)):
+			continue
+		case flow.IsLitter(file.Path):
+			reason = "macOS or Windows put it there"
+		case path.Base(file.Path) == config.FileName && !file.Mode.IsDir() || isConfig(file) || isOwnConfig(file):
+			reason = "it is for this machine, and may hold secrets"
+		case earlier:
+			reason = "it is an earlier zip of the project"
+		case file.Mode&fs.ModeSymlink != 0 && !isDefinition(file.Path):
+			reason = "it is a link to nothing"
+		default:
+			a.files = append(a.files, file)
+			continue
+		}
+		a.LeftOut = append(a.LeftOut, Change{flow.Pos{File: file.Path}, reason})
+	}
+	return nil
+}
+
+func isDefinition(name string) bool {
+	return slices.Contains([]string{".job", ".properties", ".flow", ".project"}, path.Ext(name)) && !strings.HasPrefix(path.Base(name), ".")
+}
+
+// sameAs returns a test for the project's files that are the local file name, by whatever link.
+func (a *Archive) sameAs(name string) func(flow.File) bool {
+	wanted, err := os.Stat(name)
+	if err != nil || a.from.Tree.Zip {
+		return func(flow.File) bool { return false }
+	}
+	return func(file flow.File) bool {
+		if file.Size != wanted.Size() {
+			return false
+		}
+		info, err := os.Stat(a.from.Display(file.Path))
+		return err == nil && os.SameFile(info, wanted)
+	}
+}
+
+// definitionNames goes by base name, as an earlier zip may wrap the project in a folder.
+func definitionNames(tree *flow.Tree) map[string]bool {
+	names := map[string]bool{}
+	for _, name := range slices.Concat(tree.WithSuffix(".job"), tree.WithSuffix(".flow")) {
+		names[path.Base(name)] = true
+	}
+	return names
+}
+
+// isEarlierZip recognises a zip that pack wrote, or one in which at least half of the jobs and flows are the project's.
+func (a *Archive) isEarlierZip(file flow.File, names map[string]bool) (bool, error) {
+	if !file.Mode.IsRegular() || !isZipName(file.Path) || file.Size < int64(len(signature)) {
+		return false, nil
+	}
+	content, err := a.from.Tree.Open(file.Path)
+	if err != nil {
+		return false, err
+	}
+	defer content.Close()
+	archive, ok := content.(io.ReaderAt)
+	if !ok {
+		// A zip is read from its end, and one inside another can only be read from its start.
+		spool, err := os.CreateTemp("", "flowrun-*.zip")
+		if err != nil {
+			return false, err
+		}
+		defer discard(spool)
+		if _, err := io.Copy(spool, content); err != nil {
+			return false, err
+		}
+		archive = spool
+	}
+	end, err := io.ReadAll(io.NewSectionReader(archive, file.Size-int64(len(signature)), int64(len(signature))))
+	if err != nil || string(end) == signature {
+		return err == nil, err
+	}
+	theirs, shared := definitionNames(source.ReadZip(archive, file.Size)), 0
+	for name := range theirs {
+		if names[name] {
+			shared++
+		}
+	}
+	return shared > 0 && 2*shared >= len(theirs), nil
+}
+
+func isZipName(name string) bool { return strings.EqualFold(path.Ext(name), ".zip") }

@@ -1,0 +1,141 @@
+package pack
+
+import (
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"flowrun/flow"
+	"flowrun/flow/props"
+)
+
+// isFlow1 reports whether the server loads the .job and .properties files. If not, they are data.
+func isFlow1(tree *flow.Tree) bool {
+	return len(tree.WithSuffix(".project")) == 0 && len(tree.WithSuffix(".job")) > 0
+}
+
+// read returns a definition's bytes. Why it cannot is for the load to report.
+func read(tree *flow.Tree, name string) (string, bool) {
+	content, err := tree.Head(name, flow.MaxDefinitionSize+1)
+	return content, err == nil && len(content) <= flow.MaxDefinitionSize
+}
+
+// decode turns UTF-16 into UTF-8 and drops a byte order mark. Other bytes stay, whatever they encode.
+func decode(content string) string {
+	content, _, _ = transform.String(unicode.BOMOverride(transform.Nop), content)
+	return content
+}
+
+// recode returns a .job or .properties file as the server must get it, and what that took.
+func recode(content string) (string, []string) {
+	var steps []string
+	text := decode(content)
+	if props.BOM+text == content {
+		steps = append(steps, "removed the byte order mark")
+	} else if text != content {
+		steps = append(steps, "converted it from UTF-16")
+	}
+	escaped := props.Escape(text)
+	if escaped != text {
+		steps = append(steps, `wrote text beyond ASCII as \uXXXX`)
+	}
+	return escaped, steps
+}
+
+func (a *Archive) repairEncodings() {
+	tree := a.tree()
+	if !isFlow1(tree) {
+		return
+	}
+	size := 0
+	for _, name := range slices.Concat(tree.WithSuffix(".properties"), tree.WithSuffix(".job")) {
+		content, ok := read(tree, name)
+		if size += len(content); size > flow.MaxDefinitionsSize {
+			return
+		}
+		if !ok {
+			continue
+		}
+		content, steps := recode(content)
+		for _, step := range steps {
+			a.rewrite(flow.Pos{File: name}, content, step)
+		}
+	}
+}
+
+func (a *Archive) rewrite(pos flow.Pos, content, message string) {
+	pos.File = a.original(pos.File)
+	a.rewritten[pos.File] = content
+	a.Repaired = append(a.Repaired, Change{pos, message})
+}
+
+func (a *Archive) addProjectFile() {
+	const name = "azkaban.project"
+	tree := a.tree()
+	_, taken := tree.Stat(name)
+	if !taken && !isFlow1(tree) && len(tree.WithSuffix(".project")) == 0 && len(tree.WithSuffix(".flow")) > 0 {
+		a.files = append(a.files, flow.File{Path: name})
+		a.rewrite(flow.Pos{File: name}, "azkaban-flow-version: 2.0\n", "added it, as the server ignores .flow files without one")
+	}
+}
+
+// lineRepair mends the line on which a finding stands.
+type lineRepair struct {
+	message string
+	mend    func(line string) string
+}
+
+var inexactVersion = regexp.MustCompile(`(azkaban-flow-version["']?\s*:\s+)(?:"[^"]*"|'[^']*'|[\d.]+)`)
+
+func repairFor(f flow.Finding) (lineRepair, bool) {
+	switch suffix := path.Ext(f.File); {
+	case f.Rule == flow.RuleTrailingBlank && (suffix == ".job" || suffix == ".properties"):
+		return lineRepair{"removed the blank at the end of the line", func(line string) string { return strings.TrimRight(line, " \t\f") }}, true
+	case f.Rule == flow.RuleProjectFile && !f.Fatal:
+		return lineRepair{"wrote the version as 2.0", func(line string) string { return inexactVersion.ReplaceAllString(line, "${1}2.0") }}, true
+	}
+	return lineRepair{}, false
+}
+
+// repairLines acts on the findings of the last load, and reports whether anything changed.
+func (a *Archive) repairLines() bool {
+	repairs := map[string]map[int]lineRepair{}
+	for _, finding := range a.Project.Findings {
+		if repair, ok := repairFor(finding); ok {
+			if repairs[finding.File] == nil {
+				repairs[finding.File] = map[int]lineRepair{}
+			}
+			repairs[finding.File][finding.Line] = repair
+		}
+	}
+	before := len(a.Repaired)
+	for _, name := range slices.Sorted(maps.Keys(repairs)) {
+		content, _ := read(a.Project.Tree, name)
+		content, mended := mendLines(decode(content), repairs[name])
+		for _, line := range mended {
+			a.rewrite(flow.Pos{File: name, Line: line}, content, repairs[name][line].message)
+		}
+	}
+	return len(a.Repaired) > before
+}
+
+// mendLines keeps each line's end as it is, and returns the numbers of the lines that changed.
+func mendLines(content string, repairs map[int]lineRepair) (string, []int) {
+	var out strings.Builder
+	var mended []int
+	for number := 1; content != ""; number++ {
+		line, rest := props.CutLine(content)
+		end := content[len(line) : len(content)-len(rest)]
+		if repair, ok := repairs[number]; ok && repair.mend(line) != line {
+			line, mended = repair.mend(line), append(mended, number)
+		}
+		out.WriteString(line + end)
+		content = rest
+	}
+	return out.String(), mended
+}

@@ -1,0 +1,47 @@
+package pack
+
+import (
+	"slices"
+	"strings"
+
+	"flowrun/flow"
+	"flowrun/flow/azkaban"
+)
+
+// unwrap takes off a folder that holds the whole project, unless the jobs count on it.
+func (a *Archive) unwrap() {
+	tree := a.tree()
+	folder := azkaban.WrappingFolder(tree)
+	if folder == "" {
+		return
+	}
+	// Beside the folder there can only be empty folders.
+	beside := func(file flow.File) bool {
+		return !strings.HasPrefix(file.Path, folder+"/") && !strings.HasPrefix(folder+"/", file.Path+"/")
+	}
+	if isFlow1(tree) {
+		// Each job starts in its own folder, so nothing changes unless it reaches out for one of those.
+		if !a.from.Tree.Zip || slices.ContainsFunc(a.files, beside) {
+			return
+		}
+	} else if !startsIn(azkaban.Load(tree, azkaban.Options{}), folder) {
+		return
+	}
+	var inside []flow.File
+	for _, file := range a.files {
+		if name, ok := strings.CutPrefix(file.Path, folder+"/"); ok {
+			file.Path = name
+			inside = append(inside, file)
+		} else if beside(file) {
+			a.LeftOut = append(a.LeftOut, Change{flow.Pos{File: file.Path}, "it is an empty folder outside the project"})
+		}
+	}
+	a.files, a.folder = inside, folder
+	a.Repaired = append(a.Repaired, Change{flow.Pos{File: folder}, "moved this folder's content to the top of the zip"})
+}
+
+func startsIn(project *azkaban.Project, folder string) bool {
+	return slices.ContainsFunc(project.Flows, func(f *flow.Flow) bool {
+		return len(f.Nodes) > 0 && project.Flow(f).Definition(f.Nodes[0]).Dir == folder
+	})
+}
