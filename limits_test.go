@@ -101,10 +101,10 @@ func TestPastALimit(t *testing.T) {
 		{"one definition", "larger than 10 MB", func() entries { return entries{"a.job": repeat("#", 10*megabyte+1), "b.job": "dependencies=a"} }},
 		{"all definitions", "more than 32 MB", func() entries { return entries{}.with(5, jobs, numbered(noopJob+repeat("#", 9*megabyte))) }},
 		{"tiny keys", "more than 1000000 lines", func() entries { return entries{"a.job": noopJob + repeat("a\r", flow.MaxLines)} }},
-		{"brackets", "more than 1200000 values", func() entries { return flowEntries(repeat("[", 2*megabyte)) }},
-		{"items in brackets", "more than 1200000 values", func() entries { return flowEntries("[" + repeat("a,", megabyte)) }},
-		{"dashes", "more than 1200000 values", func() entries { return flowEntries(repeat("- -\t", megabyte)) }},
-		{"aliases that double", "with aliases expanded", func() entries {
+		{"brackets", "more than 1500000 values", func() entries { return flowEntries(repeat("[", 2*megabyte)) }},
+		{"items in brackets", "more than 1500000 values", func() entries { return flowEntries("[" + repeat("a,", megabyte)) }},
+		{"dashes", "more than 1500000 values", func() entries { return flowEntries(repeat("- -\t", megabyte)) }},
+		{"aliases that double", "more than 200000 nodes", func() entries {
 			return flowEntries("nodes:\n- &n0 " + noopNode + "\n" +
 				repeatNumbered(40, "- &n%[2]d {name: n%[2]d, type: flow, nodes: [*n%[1]d, {<<: *n%[1]d, name: x}]}\n"))
 		}},

@@ -8,7 +8,7 @@ const (
 	MaxDefinitionsSize = 32 << 20
 	// MaxLines counts over all .job and .properties files, and MaxYAMLValues over all YAML files with aliases expanded.
 	MaxLines      = 1_000_000
-	MaxYAMLValues = 1_200_000
+	MaxYAMLValues = 1_500_000
 	// MaxConditionSize is the bytes of one condition, and MaxConditionsSize those of all.
 	MaxConditionSize  = 64 << 10
 	MaxConditionsSize = 4 << 20

@@ -95,8 +95,11 @@ func (r *flowReader) readGraph(nodes pair, flowName string, depth int) []*Defini
 		r.flow.Broken = r.Error(flow.RuleEmptyFlow, nodes.key.pos, "flow %q has no jobs, so on the server its run never ends", flowName).
 			WithHelp("add a job; type noop does nothing")
 	}
+	if r.over(&r.project.used.nodesRead, len(items), flow.MaxNodes, nodes.key.pos, "the project's flows have more than %d nodes", flow.MaxNodes) {
+		return nil
+	}
 	var defs []*Definition
-	byName := siblings{}
+	byName := make(siblings, len(items))
 	complete := true
 	for _, item := range items {
 		d := r.readNode(item, depth)

@@ -9,7 +9,7 @@ import (
 
 // tally is how much of each limit a project has used. What an alias or a .properties file repeats counts each time.
 type tally struct {
-	lines, yamlValues, yamlText, conditionText, dependencies, idText int
+	lines, yamlValues, yamlText, conditionText, nodesRead, dependencies, idText int
 }
 
 // over adds amount to a counter and reports whether a limit, this one or an earlier, has been passed.

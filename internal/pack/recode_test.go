@@ -13,16 +13,10 @@ import (
 	"flowrun/flow/props"
 )
 
-// reading is what must survive of an entry.
-type reading struct {
-	Key, Value string
-	Line       int
-}
-
-func readings(file props.File) []reading {
-	var all []reading
+func readings(file props.File) [][2]string {
+	var all [][2]string
 	for _, entry := range file.Entries {
-		all = append(all, reading{entry.Key, entry.Value, entry.KeyPos.Line})
+		all = append(all, [2]string{entry.Key, entry.Value})
 	}
 	return all
 }

@@ -31,7 +31,8 @@ type attempt struct {
 	launch   *azkaban.Launch
 }
 
-func (a *attempt) prepare() *runner.Work {
+// prepare works on a copy, so that the resolved properties do not live as long as the task does.
+func (a attempt) prepare() *runner.Work {
 	run := &a.settings.Run
 	a.launch = a.flow.Launch(a.node, a.flow.JobProps(a.node, a.props, run, a.number), run, a.jars)
 	return &runner.Work{Launch: a.launch.Launch, Perform: a.perform}
