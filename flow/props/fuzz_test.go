@@ -1,6 +1,7 @@
 package props
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -22,7 +23,7 @@ func FuzzParse(f *testing.F) {
 			line, rest = CutLine(rest)
 			lines = append(lines, line)
 		}
-		places := append(file.BadEscapes, file.NotUTF8...)
+		places := slices.Concat(file.BadEscapes, file.NotUTF8)
 		var stored []byte
 		for _, entry := range file.Entries {
 			if !utf8.ValidString(entry.Key) || !utf8.ValidString(entry.Value) {
