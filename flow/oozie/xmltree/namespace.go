@@ -1,0 +1,93 @@
+package xmltree
+
+import (
+	"encoding/xml"
+	"strings"
+)
+
+const (
+	xmlSpace   = "http://www.w3.org/XML/1998/namespace"
+	xmlnsSpace = "http://www.w3.org/2000/xmlns/"
+)
+
+// bind gives an element its name and attributes, under the namespaces that its tag declares.
+func (p *parser) bind(element *openElement, t tag) *Error {
+	for _, attr := range t.attrs {
+		if prefix, ok := declaredPrefix(attr.name); ok {
+			if err := p.checkBinding(prefix, attr); err != nil {
+				return err
+			}
+			p.spaces[prefix] = append(p.spaces[prefix], attr.value)
+			element.declared = append(element.declared, prefix)
+		}
+	}
+	name, err := p.expand(t.name, t.at, p.space(""))
+	if err != nil {
+		return err
+	}
+	element.Name, element.Space = name.Local, name.Space
+	seen := map[xml.Name]bool{}
+	for _, attr := range t.attrs {
+		name := xml.Name{Space: xmlnsSpace, Local: attr.name}
+		if _, declares := declaredPrefix(attr.name); !declares {
+			if name, err = p.expand(attr.name, attr.at, ""); err != nil {
+				return err
+			}
+			element.Attrs = append(element.Attrs, Attr{Name: name.Local, Space: name.Space, Value: attr.value, Pos: attr.valuePos})
+		}
+		if seen[name] {
+			return p.fail(attr.at, "<%s> has the attribute %s twice", short(t.name), short(attr.name)).help("keep one of them")
+		}
+		seen[name] = true
+	}
+	return nil
+}
+
+func declaredPrefix(attr string) (string, bool) {
+	if attr == "xmlns" {
+		return "", true
+	}
+	return strings.CutPrefix(attr, "xmlns:")
+}
+
+func (p *parser) checkBinding(prefix string, attr writtenAttr) *Error {
+	switch {
+	case attr.name != "xmlns" && !p.startsName(attr.at+len("xmlns:")):
+		return p.badName(attr.at, attr.name)
+	case prefix == "xmlns" || attr.value == xmlnsSpace || (prefix == "xml") != (attr.value == xmlSpace):
+		return p.fail(attr.at, "%s redefines a prefix or namespace that XML keeps for itself", short(attr.name)).help("delete it")
+	case prefix != "" && attr.value == "" && !p.version11:
+		return p.fail(attr.at, "%s is empty", short(attr.name)).help("give it the namespace, or delete it")
+	}
+	return nil
+}
+
+// expand splits a name, and looks its prefix up. A name with none is in the namespace given.
+func (p *parser) expand(written string, at int, unprefixed string) (xml.Name, *Error) {
+	prefix, local, found := strings.Cut(written, ":")
+	if !found || prefix == "" {
+		return xml.Name{Space: unprefixed, Local: written}, nil
+	}
+	if colon := at + strings.Index(p.text[at:], ":"); !p.startsName(colon + 1) {
+		return xml.Name{}, p.badName(at, written)
+	}
+	space := p.space(prefix)
+	if space == "" {
+		example := "..."
+		if prefix == "sla" {
+			example = "uri:oozie:sla:0.2"
+		}
+		return xml.Name{}, p.fail(at, "the prefix %q of %s is not declared", short(prefix), short(written)).
+			help(`add xmlns:%s="%s" to the root element`, short(prefix), example)
+	}
+	return xml.Name{Space: space, Local: local}, nil
+}
+
+func (p *parser) startsName(offset int) bool { return p.nameAt(offset) != "" }
+
+func (p *parser) space(prefix string) string {
+	if bindings := p.spaces[prefix]; len(bindings) > 0 {
+		return bindings[len(bindings)-1]
+	}
+	return ""
+}

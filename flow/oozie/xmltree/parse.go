@@ -1,0 +1,208 @@
+package xmltree
+
+import (
+	"encoding/xml"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"flowrun/flow"
+)
+
+type parser struct {
+	doc       *Document
+	file      string
+	text      string
+	version11 bool
+	// lost matches the characters that the server cannot read. It is nil for a file in UTF-8.
+	lost func(rune) bool
+
+	open     []openElement
+	elements int
+	// spaces holds the bindings of each prefix, innermost last.
+	spaces map[string][]string
+	// run is the text since the last tag, which began at runPos.
+	run    strings.Builder
+	runPos flow.Pos
+
+	// known is the place of the offset knownAt. Counting on from there keeps the time linear.
+	known   flow.Pos
+	knownAt int
+}
+
+type openElement struct {
+	*Element
+	// tag is the name as written, with its prefix.
+	tag      string
+	declared []string
+}
+
+// Parse reads a file's bytes. It stops at the first mistake, since what follows one has no sure meaning.
+func Parse(file, content string) (*Document, *Error) {
+	doc, recoded := decode(content)
+	p := &parser{doc: doc, file: file, text: repair(doc.Text), spaces: map[string][]string{"xml": {xmlSpace}}}
+	switch {
+	case recoded:
+		p.lost = func(r rune) bool { return r >= utf8.RuneSelf }
+	case p.text != doc.Text:
+		p.lost = func(r rune) bool { return r == utf8.RuneError }
+	}
+	doc.Text = p.text
+	if err := p.document(); err != nil {
+		return nil, err
+	}
+	return doc, nil
+}
+
+func (p *parser) document() *Error {
+	// encoding/xml knows no version 1.1 and checks little of the declaration, so it starts after that.
+	base := 0
+	if match := declaration.FindStringSubmatch(p.text); match != nil {
+		base, p.version11 = len(match[0]), strings.Contains(match[1], "1.1")
+	}
+	if err := p.checkCharacters(); err != nil {
+		return err
+	}
+	// It also hides which blanks were references, and where one was wrong. So it sees none: see resolve.
+	decoder := xml.NewDecoder(strings.NewReader(strings.ReplaceAll(p.text[base:], "&", "~")))
+	for start := base; start < len(p.text); {
+		if err := p.checkMarkup(start); err != nil {
+			return err
+		}
+		token, err := decoder.RawToken()
+		end := base + int(decoder.InputOffset())
+		if err != nil {
+			return p.explain(start, end)
+		}
+		if _, comment := token.(xml.Comment); !comment {
+			p.noteGarbled(start, end)
+		}
+		if err := p.take(token, start, end); err != nil {
+			return err
+		}
+		if _, opens := token.(xml.StartElement); opens && p.text[end-2] == '/' {
+			// The decoder makes up an end tag, which cannot fail.
+			_, _ = decoder.RawToken()
+			p.pop()
+		}
+		start = end
+	}
+	return p.finish()
+}
+
+// checkMarkup refuses a DOCTYPE or a stray declaration before the decoder reads any of it.
+func (p *parser) checkMarkup(start int) *Error {
+	rest := p.text[start:]
+	switch {
+	case strings.HasPrefix(rest, "<!DOCTYPE"):
+		err := p.fail(start, "a DOCTYPE is not allowed").help("delete it, and write out the text of any entity that it defines")
+		err.Kind = Doctype
+		return err
+	case strings.HasPrefix(rest, "<!") && !strings.HasPrefix(rest, "<!--") && !strings.HasPrefix(rest, cdataStart):
+		return p.fail(start, `"<!" starts neither a comment nor a CDATA section`).
+			help("write <!-- a comment --> with two plain hyphens, or <![CDATA[ text ]]>")
+	case strings.HasPrefix(rest, "<?") && declarationStart.MatchString(rest[:min(len(rest), len("<?xml "))]):
+		return p.badDeclaration(start)
+	}
+	return nil
+}
+
+func (p *parser) take(token xml.Token, start, end int) *Error {
+	switch token := token.(type) {
+	case xml.StartElement:
+		return p.push(start)
+	case xml.EndElement:
+		return p.endTag(start)
+	case xml.CharData:
+		return p.characters(start, end)
+	case xml.ProcInst:
+		if after := start + len("<?") + len(token.Target); after != end-len("?>") && p.skipBlanks(after) == after {
+			return p.unexpected(after, "after <?"+short(token.Target), "put a space after the name")
+		}
+	}
+	return nil
+}
+
+func (p *parser) push(start int) *Error {
+	p.endRun()
+	element := &Element{Pos: p.pos(start)}
+	tag, err := p.startTag(start)
+	if err != nil {
+		return err
+	}
+	p.elements++
+	switch {
+	case len(p.open) == MaxDepth:
+		return p.exceed(start, "elements are nested more than %d deep, which is the limit", MaxDepth)
+	case p.elements > MaxElements:
+		return p.exceed(start, "the file has more than %d elements, which is the limit", MaxElements)
+	case len(p.open) > 0:
+		parent := p.open[len(p.open)-1]
+		parent.Children = append(parent.Children, element)
+	case p.doc.Root != nil:
+		return p.fail(start, "<%s> comes after the end of <%s>, but a file has only one root element", short(tag.name), short(p.doc.Root.Name)).
+			help("move it inside the root element, or to a file of its own")
+	default:
+		p.doc.Root = element
+	}
+	p.open = append(p.open, openElement{Element: element, tag: tag.name})
+	return p.bind(&p.open[len(p.open)-1], tag)
+}
+
+func (p *parser) endTag(start int) *Error {
+	name := p.nameAt(start + len("</"))
+	if len(p.open) == 0 {
+		return p.fail(start, "</%s> closes nothing", short(name)).help("delete it, or add its start tag")
+	}
+	if p.open[len(p.open)-1].tag != name {
+		return p.mismatch(start, name)
+	}
+	p.pop()
+	return nil
+}
+
+func (p *parser) pop() {
+	p.endRun()
+	last := len(p.open) - 1
+	for _, prefix := range p.open[last].declared {
+		p.spaces[prefix] = p.spaces[prefix][:len(p.spaces[prefix])-1]
+	}
+	p.open = p.open[:last]
+}
+
+func (p *parser) finish() *Error {
+	if len(p.open) > 0 {
+		last := p.open[len(p.open)-1]
+		return p.fail(len(strings.TrimRight(p.text, blanks)), "the file ends before <%s>, opened on line %d, is closed", short(last.tag), last.Pos.Line).
+			help("add </%s>", short(last.tag))
+	}
+	if p.doc.Root == nil {
+		return p.fail(0, "the file holds no XML element").help("write the definition in it; if it is there, see that it is not inside a comment")
+	}
+	return nil
+}
+
+func (p *parser) pos(offset int) flow.Pos {
+	if p.knownAt == 0 || offset < p.knownAt {
+		p.known, p.knownAt = flow.Pos{File: p.file, Line: 1, Column: 1}, 0
+	}
+	p.known, p.knownAt = flow.Advance(p.known, p.text[p.knownAt:offset]), offset
+	return p.known
+}
+
+func (p *parser) fail(offset int, format string, args ...any) *Error {
+	return &Error{Problem: *flow.Problemf(p.pos(offset), format, args...), Text: p.text}
+}
+
+func (p *parser) exceed(offset int, format string, limit int) *Error {
+	err := p.fail(offset, format, limit).help("split the definition into smaller ones")
+	err.Kind = TooLarge
+	return err
+}
+
+func (e *Error) help(format string, args ...any) *Error {
+	e.Help = fmt.Sprintf(format, args...)
+	return e
+}
+
+func short(text string) string { return flow.Shorten(text, 40) }
