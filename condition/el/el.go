@@ -1,0 +1,69 @@
+// Package el parses and evaluates the ${...} templates of Oozie workflows.
+//
+// The language is Jakarta EL 3 as the server sets it up. An error means that the
+// server would fail too, unless it is an *UnsupportedError.
+package el
+
+import (
+	"fmt"
+	"strconv"
+)
+
+const (
+	// MaxDepth is how deeply an expression may nest.
+	MaxDepth = 200
+	// MaxSize is the most bytes of text that evaluation builds.
+	MaxSize = 1 << 20
+)
+
+// Env is what an expression can refer to. Either field may be nil.
+type Env struct {
+	Variable  func(name string) (Value, bool)
+	Functions Functions
+}
+
+// SyntaxError reports a template that cannot be parsed.
+type SyntaxError struct {
+	Offset  int // bytes into the template's text
+	Message string
+}
+
+func (e *SyntaxError) Error() string { return e.Message }
+
+// UndefinedError reports a variable that has no value.
+type UndefinedError struct {
+	Name string
+	Path string // "db.name" if fields were to be read from it, else empty
+}
+
+func (e *UndefinedError) Error() string {
+	message := "variable " + quote(e.Name) + " is not defined"
+	if e.Path != "" {
+		message += confHint(e.Path)
+	}
+	return message
+}
+
+// UnsupportedError reports input that the server can evaluate and flowrun cannot.
+type UnsupportedError struct {
+	Feature string // a noun phrase, such as "a lambda"
+}
+
+func (e *UnsupportedError) Error() string { return "flowrun cannot evaluate " + e.Feature }
+
+func tooLarge() error {
+	return &UnsupportedError{Feature: fmt.Sprintf("a result of more than %d bytes", MaxSize)}
+}
+
+func confHint(path string) string {
+	return fmt.Sprintf("; for the property %s use wf:conf('%s')", path, path)
+}
+
+// quote keeps a long value from drowning the message it appears in.
+func quote(s string) string {
+	const most = 60
+	if runes := []rune(s); len(runes) > most {
+		s = string(runes[:most]) + "..."
+	}
+	return strconv.Quote(s)
+}

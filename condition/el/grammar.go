@@ -1,0 +1,244 @@
+package el
+
+import (
+	"errors"
+	"slices"
+)
+
+func (p *parser) sequence() node {
+	return p.chain(func() node { return p.nested(p.assignment) }, ";")
+}
+
+func (p *parser) chain(operand func() node, ops ...string) node {
+	c := chain{first: operand()}
+	for p.token.is(ops...) {
+		op := p.take().text
+		c.links = append(c.links, link{op, operand()})
+	}
+	if c.links == nil {
+		return c.first
+	}
+	return c
+}
+
+func (p *parser) assignment() node {
+	if params, arrow, ok := p.lambdaHead(); ok {
+		p.token = p.after(arrow)
+		outer := len(p.locals)
+		p.locals = append(p.locals, params...)
+		p.nested(p.assignment)
+		p.locals = p.locals[:outer]
+		return unsupported("a lambda")
+	}
+	n := p.choice()
+	if p.accept("=") {
+		p.nested(p.assignment)
+		if _, ok := n.(access); ok {
+			return unsupported("an assignment")
+		}
+		return failure{errors.New(`"=" cannot assign here; to compare, write == or eq`)}
+	}
+	return n
+}
+
+func unsupported(feature string) node { return failure{&UnsupportedError{Feature: feature}} }
+
+// lambdaHead looks ahead for "x ->" or "(x, y) ->".
+func (p *parser) lambdaHead() (params []string, arrow token, ok bool) {
+	t := p.token
+	switch {
+	case t.kind == nameToken:
+		params = []string{t.text}
+	case t.is("("):
+		for t = p.after(t); t.kind == nameToken; t = p.after(t) {
+			params = append(params, t.text)
+			if t = p.after(t); !t.is(",") || p.after(t).kind != nameToken {
+				break
+			}
+		}
+		if !t.is(")") {
+			return nil, t, false
+		}
+	default:
+		return nil, t, false
+	}
+	arrow = p.after(t)
+	return params, arrow, arrow.is("->")
+}
+
+func (p *parser) choice() node {
+	var branches []branch
+	n := p.or()
+	for p.accept("?") {
+		result := p.nested(p.choice)
+		if c, ok := result.(*call); ok && c.isPrefixed() && !p.token.is(":") {
+			p.fail(c.Offset, quote(c.Name)+` is read as a function, so "?" lacks its ":"; put each result in parentheses`)
+		}
+		p.expect(":")
+		branches = append(branches, branch{n, result})
+		n = p.or()
+	}
+	if branches == nil {
+		return n
+	}
+	return choice{branches, n}
+}
+
+func (p *parser) or() node       { return p.chain(p.and, "||") }
+func (p *parser) and() node      { return p.chain(p.equality, "&&") }
+func (p *parser) equality() node { return p.chain(p.relation, "==", "!=") }
+func (p *parser) relation() node { return p.chain(p.joined, "<", ">", "<=", ">=") }
+func (p *parser) joined() node   { return p.chain(p.sum, "+=") }
+func (p *parser) sum() node      { return p.chain(p.product, "+", "-") }
+func (p *parser) product() node  { return p.chain(p.unary, "*", "/", "%") }
+
+func (p *parser) unary() node {
+	if p.token.is("-", "!", "empty") {
+		op := p.take().text
+		return unary{op, p.nested(p.unary)}
+	}
+	a := access{base: p.primary()}
+	for p.token.is(".", "[") {
+		a.steps = append(a.steps, p.step())
+	}
+	if a.steps == nil {
+		return a.base
+	}
+	if c, ok := a.base.(*call); ok && !a.steps[0].isMethod {
+		if key, ok := a.steps[0].key.(literal); ok && is[String](key.value) {
+			c.Key = Text(key.value)
+		}
+	}
+	return a
+}
+
+func (p *parser) step() step {
+	var s step
+	switch {
+	case p.take().is("["):
+		s.key = p.sequence()
+		p.expect("]")
+	case p.token.kind == nameToken:
+		s.key = literal{String(p.name().text)}
+	default:
+		p.expected(`a name after "."`)
+	}
+	if s.isMethod = p.token.is("("); s.isMethod {
+		s.args, _ = p.arguments()
+	}
+	return s
+}
+
+func (p *parser) name() token {
+	t := p.take()
+	if isReserved(t.text) {
+		p.fail(t.start, quote(t.text)+" is a reserved word; read it with wf:conf('"+t.text+"'), or as a key with ['"+t.text+"']")
+	}
+	return t
+}
+
+func (p *parser) primary() node {
+	switch {
+	case p.token.kind == valueToken:
+		return p.take().value
+	case p.token.kind == nameToken:
+		return p.reference()
+	case p.accept("("):
+		_, _, isLambda := p.lambdaHead()
+		n := p.sequence()
+		p.expect(")")
+		for isLambda && p.token.is("(") {
+			p.arguments()
+		}
+		return n
+	case p.accept("["):
+		p.list("]", func() { p.sequence() })
+		return unsupported("a list")
+	case p.accept("{"):
+		return p.setOrMap()
+	}
+	p.expected("a value")
+	return nil
+}
+
+func (p *parser) setOrMap() node {
+	isFirst, isMap := true, false
+	p.list("}", func() {
+		p.sequence()
+		if isFirst {
+			isFirst, isMap = false, p.token.is(":")
+		}
+		if isMap {
+			p.expect(":")
+			p.sequence()
+		}
+	})
+	return unsupported("a set or map written in braces")
+}
+
+// reference reads a variable or a call. Spaces do not matter, so "x : f()" is a call of x:f.
+func (p *parser) reference() node {
+	first := p.token
+	next := p.after(first)
+	if next.is("(") {
+		return p.call(first.text, next)
+	}
+	if next.is(":") {
+		if local := p.after(next); local.kind == nameToken && p.after(local).is("(") {
+			return p.call(first.text+":"+local.text, p.after(local))
+		}
+	}
+	p.name()
+	v := variable{name: first.text}
+	use := Variable{Name: v.name, Path: p.path(v.name), Offset: first.start}
+	if use.Path != v.name {
+		v.path = use.Path
+	}
+	if !slices.Contains(p.locals, v.name) {
+		p.expr.variables = append(p.expr.variables, use)
+	}
+	return v
+}
+
+// path looks ahead for the fields read from a variable. A method is not one.
+func (p *parser) path(name string) string {
+	path := []byte(name)
+	for dot := p.token; dot.is("."); {
+		field := p.after(dot)
+		if dot = p.after(field); field.kind != nameToken || dot.is("(") {
+			break
+		}
+		path = append(append(path, '.'), field.text...)
+	}
+	return string(path)
+}
+
+func (p *parser) call(name string, paren token) node {
+	c := &call{Call: Call{Name: name, Offset: p.token.start}}
+	if !slices.Contains(p.locals, name) {
+		p.expr.calls = append(p.expr.calls, c)
+	}
+	p.token = paren
+	c.args, c.Args = p.arguments()
+	if !p.token.is("(") {
+		return c
+	}
+	for p.token.is("(") {
+		p.arguments()
+	}
+	return unsupported("a call of a function's result")
+}
+
+func (p *parser) arguments() (nodes []node, args []Argument) {
+	p.expect("(")
+	p.list(")", func() {
+		start := p.token.start
+		n := p.sequence()
+		arg := Argument{Text: p.text[start:max(start, p.taken)]}
+		if l, ok := n.(literal); ok {
+			arg = Argument{Text: Text(l.value), IsLiteral: true}
+		}
+		nodes, args = append(nodes, n), append(args, arg)
+	})
+	return nodes, args
+}

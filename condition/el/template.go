@@ -1,0 +1,83 @@
+package el
+
+import "strings"
+
+// Template is text with expressions in it.
+type Template struct{ Parts []Part }
+
+// Part is one expression, or the text between two.
+type Part struct {
+	Source   string // as written, with ${ }
+	Offset   int    // bytes into the template's text
+	Literal  string // the text, with \${ undone
+	Expr     *Expr  // nil for literal text
+	Deferred bool   // written #{...}
+}
+
+// Parse reads a template. Its error is a *SyntaxError.
+func Parse(text string) (*Template, error) {
+	template := &Template{}
+	var opener byte
+	for offset := 0; offset < len(text); {
+		part, err := parsePart(text, offset)
+		if err != nil {
+			return nil, err
+		}
+		if part.Expr != nil {
+			if opener != 0 && opener != text[offset] {
+				return nil, &SyntaxError{Offset: offset, Message: `"${" and "#{" cannot be mixed; write \#{ for the plain characters`}
+			}
+			opener = text[offset]
+		}
+		template.Parts = append(template.Parts, part)
+		offset += len(part.Source)
+	}
+	return template, nil
+}
+
+func opensExpr(s string) bool {
+	return strings.HasPrefix(s, "${") || strings.HasPrefix(s, "#{")
+}
+
+func parsePart(text string, start int) (Part, error) {
+	if opensExpr(text[start:]) {
+		expr, end, err := parseExpr(text, start)
+		return Part{Source: text[start:end], Offset: start, Expr: expr, Deferred: text[start] == '#'}, err
+	}
+	var plain strings.Builder
+	end := start
+	for ; end < len(text) && !opensExpr(text[end:]); end++ {
+		if text[end] == '\\' && opensExpr(text[end+1:]) {
+			end++
+		}
+		plain.WriteByte(text[end])
+	}
+	return Part{Source: text[start:end], Offset: start, Literal: plain.String()}, nil
+}
+
+// Eval returns the text with each expression replaced by its value.
+func (t *Template) Eval(env Env) (string, error) {
+	for _, part := range t.Parts {
+		if part.Expr != nil {
+			if err := part.Expr.bind(env.Functions); err != nil {
+				return "", err
+			}
+		}
+	}
+	e := &evaluator{Env: env}
+	var out strings.Builder
+	for _, part := range t.Parts {
+		out.WriteString(part.Literal)
+		if part.Expr != nil {
+			v, err := part.Expr.root.eval(e)
+			if err != nil {
+				return "", err
+			}
+			out.WriteString(Text(v))
+		}
+		if out.Len() > MaxSize {
+			return "", tooLarge()
+		}
+	}
+	return out.String(), nil
+}
