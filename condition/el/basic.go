@@ -17,7 +17,7 @@ func Basic() Functions {
 		"urlEncode":          ofText(urlEncode),
 		"replaceAll":         withRegex(java.ReplaceAll),
 		"appendAll":          withRegex(appendAll),
-		"toJsonStr":          ofMap(toJSON),
+		"toJsonStr":          {Params: []Type{AnyType}, Call: toJSONOrNull},
 		"toPropertiesStr":    ofMap(toProperties),
 		"toConfigurationStr": ofMap(toConfiguration),
 	}
@@ -49,6 +49,14 @@ func ofMap(format func(Map) string) Function {
 		escape := strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `"`, "&quot;", "'", "&#039;")
 		return String(escape.Replace(format(m))), nil
 	}}
+}
+
+// toJSONOrNull exists because JSON, unlike the other formats, can spell a missing map.
+func toJSONOrNull(args []Value) (Value, error) {
+	if args[0] == nil || args[0] == String("") {
+		return String("null"), nil
+	}
+	return ofMap(toJSON).apply(args)
 }
 
 // withRegex leaves callers a single kind of UnsupportedError to look for.

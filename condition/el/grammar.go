@@ -22,13 +22,8 @@ func (p *parser) chain(operand func() node, ops ...string) node {
 }
 
 func (p *parser) assignment() node {
-	if params, arrow, ok := p.lambdaHead(); ok {
-		p.token = p.after(arrow)
-		outer := len(p.locals)
-		p.locals = append(p.locals, params...)
-		p.nested(p.assignment)
-		p.locals = p.locals[:outer]
-		return unsupported("a lambda")
+	if p.atLambda() {
+		return p.lambda()
 	}
 	n := p.choice()
 	if p.accept("=") {
@@ -43,27 +38,39 @@ func (p *parser) assignment() node {
 
 func unsupported(feature string) node { return failure{&UnsupportedError{Feature: feature}} }
 
-// lambdaHead looks ahead for "x ->" or "(x, y) ->".
-func (p *parser) lambdaHead() (params []string, arrow token, ok bool) {
+// atLambda looks ahead for "x ->" or "(x, y) ->".
+func (p *parser) atLambda() bool {
 	t := p.token
-	switch {
-	case t.kind == nameToken:
-		params = []string{t.text}
-	case t.is("("):
-		for t = p.after(t); t.kind == nameToken; t = p.after(t) {
-			params = append(params, t.text)
-			if t = p.after(t); !t.is(",") || p.after(t).kind != nameToken {
-				break
-			}
+	if t.is("(") {
+		for t = p.after(t); t.kind == nameToken || t.is(","); {
+			t = p.after(t)
 		}
-		if !t.is(")") {
-			return nil, t, false
-		}
-	default:
-		return nil, t, false
+		return t.is(")") && p.after(t).is("->")
 	}
-	arrow = p.after(t)
-	return params, arrow, arrow.is("->")
+	return t.kind == nameToken && p.after(t).is("->")
+}
+
+func (p *parser) lambda() node {
+	outer := len(p.locals)
+	parameter := func() {
+		if p.token.kind != nameToken {
+			p.expected("a name")
+		}
+		p.locals = append(p.locals, p.name().text)
+	}
+	if p.accept("(") {
+		p.list(")", parameter)
+	} else {
+		parameter()
+	}
+	p.expect("->")
+	if p.atLambda() {
+		p.nested(p.lambda)
+	} else {
+		p.nested(p.choice)
+	}
+	p.locals = p.locals[:outer]
+	return unsupported("a lambda")
 }
 
 func (p *parser) choice() node {
@@ -144,10 +151,11 @@ func (p *parser) primary() node {
 	case p.token.kind == nameToken:
 		return p.reference()
 	case p.accept("("):
-		_, _, isLambda := p.lambdaHead()
+		isLambda := p.atLambda()
 		n := p.sequence()
 		p.expect(")")
-		for isLambda && p.token.is("(") {
+		_, isSequence := n.(chain)
+		for isLambda && !isSequence && p.token.is("(") {
 			p.arguments()
 		}
 		return n

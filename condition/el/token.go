@@ -3,6 +3,7 @@ package el
 import (
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 )
@@ -53,23 +54,24 @@ func firstToken(s string) (t token, size int) {
 		return token{kind: symbolToken, text: symbol}, len(symbol)
 	}
 	if word := nameSyntax.FindString(s); word != "" {
+		if i := strings.IndexFunc(word, isForeign); i >= 0 {
+			return token{kind: badToken, text: strayMessage(word[i:])}, 0
+		}
 		return wordToken(word), len(word)
 	}
 	return token{kind: badToken, text: strayMessage(s)}, 0
 }
 
+// numberNode gives up where the server turns to numbers of unlimited size.
 func numberNode(number string) node {
-	var v Value
-	var err error
 	if isFractional(String(number)) {
-		v, err = parseFloat(number)
-	} else {
-		v, err = parseInt(number)
+		if f, err := strconv.ParseFloat(number, 64); err == nil {
+			return literal{Float(f)}
+		}
+	} else if i, err := parseInt(number); err == nil {
+		return literal{i}
 	}
-	if err != nil {
-		return failure{err}
-	}
-	return literal{v}
+	return unsupported("a number beyond 64 bits")
 }
 
 func stringToken(s string) (t token, size int) {
@@ -88,6 +90,16 @@ func stringToken(s string) (t token, size int) {
 		content.WriteByte(s[i])
 	}
 	return token{kind: badToken, text: "the quote is never closed"}, 0
+}
+
+// isForeign reports the letters that Java allows in a name and the server's parser does not, such as Korean ones.
+func isForeign(r rune) bool {
+	for _, known := range [...][2]rune{{0, 0x7f}, {0xc0, 0x1fff}, {0x3040, 0x318f}, {0x3300, 0x337f}, {0x3400, 0x3d2d}, {0x4e00, 0x9fff}, {0xf900, 0xfaff}} {
+		if known[0] <= r && r <= known[1] {
+			return false
+		}
+	}
+	return true
 }
 
 func wordToken(word string) token {
