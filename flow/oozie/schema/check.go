@@ -1,0 +1,144 @@
+// Package schema checks Oozie definitions as the server's XML schemas do: which elements and attributes
+// each version allows, in what order and how often. It finds every mistake in one pass, and each only once.
+package schema
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"flowrun/flow"
+	"flowrun/flow/oozie/xmltree"
+)
+
+// enough is the number of problems after which no further element is looked into.
+const enough = 1000
+
+type checker struct {
+	problems []*flow.Problem
+	// badNodes holds the problem of each bad node name, which its transitions repeat.
+	badNodes map[string]*flow.Problem
+}
+
+// node is an element that is being checked.
+type node struct {
+	*xmltree.Element
+	dialect dialect
+	model   *model
+	parent  *node
+	// sunk names the children that were written a level too deep, and so are not missing too.
+	sunk map[string]bool
+}
+
+// Check returns what the schemas refuse in a workflow, coordinator, bundle or file of datasets, in the file's order.
+func Check(root *xmltree.Element) []flow.Problem {
+	if root == nil {
+		return nil
+	}
+	c := &checker{}
+	c.root(root)
+	var problems []flow.Problem
+	for _, p := range c.problems {
+		problems = append(problems, *p)
+	}
+	slices.SortStableFunc(problems, func(a, b flow.Problem) int { return flow.ComparePos(a.Pos, b.Pos) })
+	return problems
+}
+
+func (c *checker) report(pos flow.Pos, format string, args ...any) *flow.Problem {
+	p := flow.Problemf(pos, format, args...)
+	c.problems = append(c.problems, p)
+	return p
+}
+
+// element checks e against the model or value type of a name.
+func (c *checker) element(e *xmltree.Element, kind string, d dialect, parent *node) {
+	if len(c.problems) >= enough {
+		return
+	}
+	n := &node{Element: e, dialect: d, model: cmp.Or(d.models[kind], &model{text: true}), parent: parent}
+	c.attributes(n)
+	if n.model.text {
+		c.textOnly(n, kind)
+		return
+	}
+	c.strayText(n)
+	c.children(n)
+}
+
+func (c *checker) textOnly(n *node, kind string) {
+	if len(n.Children) == 0 {
+		c.value(tag(n.Name), n.Text(), kind, n.TextPos())
+		return
+	}
+	child := n.Children[0]
+	c.report(child.Pos, "%s holds only text, not %s", tag(n.Name), tag(child.Name)).
+		WithHelp(`move the element out; if it is meant as text, write &lt; for "<"`)
+	for _, child := range n.Children {
+		n.parent.sink(child.Name)
+	}
+}
+
+func (c *checker) strayText(n *node) {
+	var all strings.Builder
+	var pos flow.Pos
+	for _, run := range n.Runs {
+		if all.WriteString(run.Text); pos.Line == 0 {
+			pos = run.Pos
+		}
+	}
+	text := strings.Trim(all.String(), " \t\r\n")
+	empty := len(n.model.names(n.dialect.version)) == 0
+	switch {
+	case text != "":
+		line, _, _ := strings.Cut(text, "\n")
+		p := c.report(n.TextPos(), "%s cannot hold the text %q", tag(n.Name), flow.Shorten(line, 40)).
+			WithHelp("delete it, or make it a comment with <!-- and -->")
+		if odd, ok := flow.FindLookalike(text); ok && odd.Offset == 0 {
+			p.WithHelp("that is %s, as text pasted from a web page has; delete it", odd.Name)
+		} else if !empty {
+			p.Help = "put it inside the element that it belongs to, " + p.Help
+		}
+	case empty && all.Len() > 0 && len(n.Children) == 0:
+		c.report(pos, "%s must be empty, without even a space or a line break", tag(n.Name)).
+			WithHelp(`end the tag with "/>" and delete </%s>`, n.Name)
+	}
+}
+
+func (n *node) sink(name string) {
+	if n.sunk == nil {
+		n.sunk = map[string]bool{}
+	}
+	n.sunk[name] = true
+}
+
+// label names the element for a message, with the name that the user gave it.
+func (n *node) label() string {
+	if name := n.Value("name"); name != "" && n.parent != nil {
+		return tag(n.Name) + ` "` + short(name) + `"`
+	}
+	return tag(n.Name)
+}
+
+// wrongVersion reports something that only other versions have.
+func (c *checker) wrongVersion(pos flow.Pos, what string, t term, d dialect) {
+	if d.version < t.from {
+		later := " or later"
+		if t.before != "" || t.from == d.versions[len(d.versions)-1] {
+			later = ""
+		}
+		c.report(pos, "%s needs %s%s, and this is %s", what, d.at(t.from).title(), later, d.version).
+			WithHelp("%s, or do without it", d.switchTo(t.from))
+		return
+	}
+	last := d.versions[slices.Index(d.versions, t.before)-1]
+	c.report(pos, "%s was dropped in %s", what, d.at(t.before).title()).WithHelp("do without it, or %s", d.switchTo(last))
+}
+
+func short(text string) string { return flow.Shorten(text, 60) }
+
+func tag(name string) string { return "<" + short(name) + ">" }
+
+func tags(names []string, conjunction string) string {
+	return "<" + strings.Join(names, "> "+conjunction+" <") + ">"
+}

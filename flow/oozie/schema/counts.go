@@ -1,0 +1,98 @@
+package schema
+
+import (
+	"slices"
+	"strings"
+
+	"flowrun/flow"
+)
+
+// counts checks how often each slot is filled. What is missing is added to the finding of an unknown child,
+// if there is one, since that was probably written in its place.
+func (c *checker) counts(n *node, children []placed, stranger *flow.Problem) {
+	filled := make([][]*placed, len(n.model.slots))
+	for i := range children {
+		filled[children[i].slot] = append(filled[children[i].slot], &children[i])
+	}
+	var missing []slot
+	for i, s := range n.model.slots {
+		if partner := s.terms[0].partner; partner != "" && n.Child(partner) == nil {
+			if len(filled[i]) > 0 && len(filled[i-1]) > 0 && !filled[i-1][0].excused {
+				c.report(filled[i][0].Pos, "%s needs a %s before it", tag(s.terms[0].name), tag(partner)).
+					WithHelp("give either a range, with both, or single instances")
+			}
+			continue
+		}
+		switch {
+		case s.mixed:
+		case len(filled[i]) > 0:
+			c.slot(n, filled[i])
+		case s.required(n.dialect.version) && !slices.ContainsFunc(s.terms, func(t term) bool { return n.sunk[t.name] }):
+			missing = append(missing, s)
+		}
+	}
+	c.missing(n, missing, stranger)
+}
+
+// slot checks the children that share a slot, and excuses them from the order if there are too many.
+func (c *checker) slot(n *node, all []*placed) {
+	children := slices.DeleteFunc(slices.Clone(all), func(child *placed) bool { return child.excused })
+	if len(children) == 0 {
+		return
+	}
+	first, d := children[0], n.dialect
+	_, least, most := first.term.bounds(d.version)
+	other := slices.IndexFunc(children, func(child *placed) bool { return child.Name != first.Name })
+	switch {
+	case other >= 0:
+		c.report(children[other].Pos, "%s cannot have both %s and %s", n.label(), tag(first.Name), tag(children[other].Name)).
+			WithHelp("keep one of them")
+	case len(children) > most && first.term.count == "*":
+		c.wrongVersion(children[most].Pos, "a second "+tag(first.Name), term{from: first.term.countFrom}, d)
+	case len(children) > most:
+		c.report(children[most].Pos, "%s can have only one %s, and has one on line %d", n.label(), tag(first.Name), first.Pos.Line).
+			WithHelp("merge them, or delete one")
+	case len(all) < least:
+		c.report(n.Pos, "%s needs at least %d %s elements", n.label(), least, tag(first.Name)).
+			WithHelp("add another, or do without the %s", tag(n.Name))
+		return
+	default:
+		return
+	}
+	for _, child := range children {
+		child.excused = true
+	}
+}
+
+func (c *checker) missing(n *node, slots []slot, stranger *flow.Problem) {
+	d := n.dialect
+	var wanted, cluster []string
+	var clusterFrom string
+	for _, s := range slots {
+		switch all, first := names(s.terms, d.version), s.terms[0]; {
+		case slices.Contains(all, anyAction):
+			wanted = append(wanted, "an action such as <shell> or <java>")
+		case first.countFrom != "" && stranger == nil && (first.name == "job-tracker" || first.name == "name-node"):
+			cluster, clusterFrom = append(cluster, first.name), first.countFrom
+		default:
+			wanted = append(wanted, tags(all, "or"))
+		}
+	}
+	if len(cluster) > 0 {
+		even := " even when <global> has one"
+		if !d.isExtension() {
+			even = " in each " + tag(n.Name)
+		}
+		c.report(n.Pos, "%s needs its own %s%s", d.title(), tags(cluster, "and"), even).
+			WithHelp("add what is missing at the start of %s, or %s", tag(n.Name), d.switchTo(clusterFrom))
+	}
+	switch list := strings.Join(wanted, " and "); {
+	case list == "":
+	case stranger != nil:
+		stranger.Message += ", and lacks " + list
+	case len(n.model.slots) == 1:
+		c.report(n.Pos, "%s needs %s", n.label(), list).WithHelp("add it, or delete the empty %s", tag(n.Name))
+	default:
+		c.report(n.Pos, "%s needs %s", n.label(), list).WithHelp("it takes, in this order: %s", n.model.order(d.version))
+	}
+}
