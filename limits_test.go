@@ -147,6 +147,10 @@ func TestPastALimit(t *testing.T) {
 		{"many copies of a value", "grow past 16 MB", func() entries {
 			return entries{"a.job": noopJob + "v=" + repeat("x", megabyte) + "\n" + repeatNumbered(17, "v%[2]d=${v}\n")}
 		}},
+		{"a large value in many jobs", "grow past 64 MB", func() entries {
+			return entries{"a.properties": "v=" + repeat("x", megabyte) + "\nw=${v}"}.with(65, jobs, numbered(noopJob))
+		}},
+		{"expressions in one value", "more than 1000 $(...)", func() entries { return entries{"a.job": noopJob + "k=" + repeat("$(1)", 1001)} }},
 		{"a chain of references", "more than 1000 deep", func() entries { return entries{"a.job": noopJob + repeatNumbered(1100, "v%[1]d=${v%[2]d}\n")} }},
 	} {
 		t.Run(test.name, func(t *testing.T) { wantOnlyFinding(t, loadEntries(t, test.files(), 0), test.want) })

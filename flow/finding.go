@@ -151,6 +151,11 @@ func (c *Findings) Fatal() bool {
 	return slices.ContainsFunc(c.list, func(f *Finding) bool { return f.Fatal })
 }
 
+// Has reports whether there is a finding of a rule.
+func (c *Findings) Has(rule Rule) bool {
+	return slices.ContainsFunc(c.list, func(f *Finding) bool { return f.Rule == rule })
+}
+
 // Len is the number of findings so far.
 func (c *Findings) Len() int { return len(c.list) }
 

@@ -42,6 +42,10 @@ type Node struct {
 	Condition string
 	Parents   []*Node
 	Children  []*Node
+	// Via says, for each parent, when its transition leads here. It is nil for a node that waits for its parents instead.
+	Via []string
+	// Control marks a node that only steers, such as a decision or a fork.
+	Control bool
 	// Outer is the embedded flow that holds this node, or nil at the top.
 	Outer *Node
 	// Embeds marks an embedded flow, whose own nodes are Inner.
@@ -54,11 +58,11 @@ func (f *Flow) Top() []*Node {
 	return slices.DeleteFunc(slices.Clone(f.Nodes), func(n *Node) bool { return n.Outer != nil })
 }
 
-// JobCount is the number of nodes that are not embedded flows.
+// JobCount is the number of nodes that are neither embedded flows nor control nodes.
 func (f *Flow) JobCount() int {
 	count := 0
 	for _, node := range f.Nodes {
-		if !node.Embeds {
+		if !node.Embeds && !node.Control {
 			count++
 		}
 	}

@@ -17,6 +17,10 @@ type Launch struct {
 	Env []string
 	// Missing names the values that nothing defines. They stay in Commands as they were written.
 	Missing []string
+	// Withheld names the values, as job:key, that only a job that was stubbed or skipped would have given.
+	Withheld []string
+	// Effects describe what the job does besides its commands.
+	Effects []string
 	// Problem is why the job fails before any command starts, or nil.
 	Problem *Problem
 }
@@ -51,6 +55,8 @@ type Problem struct {
 	Pos     Pos
 	Message string
 	Help    string
+	// Local means that this machine, or flowrun, lacks something that the server has.
+	Local bool
 }
 
 // Problemf makes a Problem.

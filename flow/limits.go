@@ -27,4 +27,9 @@ const (
 	MaxValueSize = 1 << 20
 	// MaxResolvedSize is the bytes that all properties of one job may grow to.
 	MaxResolvedSize = 16 << 20
+	// MaxAllResolvedSize, MaxReferring and MaxArguments count over all jobs: the bytes of their
+	// substituted properties and commands, their properties that hold a "$", and their arguments.
+	MaxAllResolvedSize = 64 << 20
+	MaxReferring       = 2_000_000
+	MaxArguments       = 1_000_000
 )

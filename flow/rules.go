@@ -20,6 +20,11 @@ const (
 	RuleBadTrigger        Rule = "bad-trigger"
 	RuleBadCallback       Rule = "bad-callback"
 	RuleBadMemory         Rule = "bad-memory"
+	RuleBadSubmission     Rule = "bad-submission"
+	RuleMissingParameter  Rule = "missing-parameter"
+	RuleMissingNameNode   Rule = "missing-name-node"
+	RuleBadFork           Rule = "bad-fork"
+	RuleBadCoordinator    Rule = "bad-coordinator"
 )
 
 // What a server accepts, at least at times, although it fails there or does not do what was meant.
@@ -70,6 +75,11 @@ const (
 	RuleHiddenFailure        Rule = "hidden-failure"
 	RuleHandlerNeverRuns     Rule = "handler-never-runs"
 	RuleNeverFires           Rule = "never-fires"
+	RuleELSyntax             Rule = "el-syntax"
+	RuleELFunction           Rule = "el-function"
+	RuleELOperator           Rule = "el-operator"
+	RuleELDottedName         Rule = "el-dotted-name"
+	RuleMisspeltVariable     Rule = "misspelt-variable"
 )
 
 // RuleInfo describes a rule.
@@ -98,6 +108,11 @@ func Rules() []RuleInfo {
 		{RuleBadTrigger, "The server refuses a schedule", true},
 		{RuleBadCallback, "The server refuses a job callback", true},
 		{RuleBadMemory, "Xms or Xmx is malformed or too large", true},
+		{RuleBadSubmission, "The job's properties do not name exactly one definition that the server can take", true},
+		{RuleMissingParameter, "A value that is needed at submission is not set", true},
+		{RuleMissingNameNode, "An action has no name-node or job-tracker", true},
+		{RuleBadFork, "Forks and joins do not pair up, or a node could run twice", true},
+		{RuleBadCoordinator, "A coordinator's times, frequency or datasets are wrong", true},
 		{RuleNoFlows, "The project has no flows", false},
 		{RuleMissingProjectFile, "There are .flow files but no .project file", false},
 		{RuleEmptyFlow, "A flow has no jobs", false},
@@ -144,5 +159,10 @@ func Rules() []RuleInfo {
 		{RuleHiddenFailure, "A failure leaves the flow successful", false},
 		{RuleHandlerNeverRuns, "A failure cancels the job that is meant to handle it", false},
 		{RuleNeverFires, "A schedule names a date that never comes", false},
+		{RuleELSyntax, "An EL expression does not parse", false},
+		{RuleELFunction, "An EL function does not exist there, or gets the wrong number of arguments", false},
+		{RuleELOperator, "An EL operator reaches the parser escaped for XML", false},
+		{RuleELDottedName, "A property with a dot in its name is written as a variable", false},
+		{RuleMisspeltVariable, "An undefined variable is nearly a defined one", false},
 	}
 }

@@ -56,6 +56,16 @@ func (t *Tree) WithSuffix(suffix string) []string {
 	return paths
 }
 
+// ByBase returns the file with a base name that is nearest to the root.
+func (t *Tree) ByBase(base string) (name string, found bool) {
+	for _, f := range t.Files {
+		if f.Mode.IsRegular() && path.Base(f.Path) == base && (!found || strings.Count(f.Path, "/") < strings.Count(name, "/")) {
+			name, found = f.Path, true
+		}
+	}
+	return name, found
+}
+
 // IsLitter reports whether a path is something that an operating system leaves among a user's files.
 func IsLitter(name string) bool {
 	base := path.Base(name)

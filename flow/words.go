@@ -12,6 +12,9 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
+// MostSuggestions is how many findings get a "did you mean". Each costs a pass over all names, so a flood of them goes without.
+const MostSuggestions = 100
+
 // Closest returns the candidate that word is probably a slip for, or "".
 func Closest(word string, candidates []string) string {
 	const longestName = 100

@@ -11,11 +11,8 @@ import (
 // siblings are the nodes that may depend on each other, by name.
 type siblings map[string]*Definition
 
-// Each suggestion costs a pass over all names, so a flood of mistakes gets them only at first.
-const mostSuggestions = 100
-
 func (l *loader) didYouMean(name string, among siblings) string {
-	if l.Len() > mostSuggestions {
+	if l.Len() > flow.MostSuggestions {
 		return ""
 	}
 	return flow.DidYouMean(name, slices.Sorted(maps.Keys(among)))

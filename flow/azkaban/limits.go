@@ -10,6 +10,7 @@ import (
 // tally is how much of each limit a project has used. What an alias or a .properties file repeats counts each time.
 type tally struct {
 	lines, yamlValues, yamlText, conditionText, nodesRead, dependencies, idText int
+	referring, resolvedText, arguments                                          int
 }
 
 // over adds amount to a counter and reports whether a limit, this one or an earlier, has been passed.
@@ -87,3 +88,23 @@ func (l *loader) countID(node *flow.Node) bool {
 type byteSize int64
 
 func (s byteSize) String() string { return flow.Size(int64(s)) }
+
+// countResolved bounds what each job repeats of the work on the properties that it inherits.
+func (l *loader) countResolved(node *flow.Node, launch *Launch) bool {
+	resolved, arguments := 0, 0
+	for _, text := range launch.values.changed {
+		resolved += len(text)
+	}
+	for _, text := range launch.Env {
+		resolved += len(text)
+	}
+	for _, command := range launch.Commands {
+		for _, arg := range command.Args {
+			resolved, arguments = resolved+len(arg), arguments+1
+		}
+	}
+	used := &l.project.used
+	return !l.over(&used.referring, len(launch.values.keys), flow.MaxReferring, node.Pos, "counted for each job that has them, more than %d properties hold a $", flow.MaxReferring) &&
+		!l.over(&used.resolvedText, resolved, flow.MaxAllResolvedSize, node.Pos, "the properties and commands of all jobs grow past %s", byteSize(flow.MaxAllResolvedSize)) &&
+		!l.over(&used.arguments, arguments, flow.MaxArguments, node.Pos, "the commands of all jobs have more than %d arguments", flow.MaxArguments)
+}

@@ -150,7 +150,8 @@ func (t *flowLinter) checkNode(node *flow.Node) *jobFacts {
 	}
 	stack := t.flow.JobProps(node, t.flow.WrittenProps(node, t.top), t.run, 0)
 	j := &job{node, d, t.flow.Launch(node, stack, t.run, t.flow.Jars(t.run)), facts, stack}
-	if t.checkResolving(j); t.overLimit {
+	t.checkResolving(j)
+	if t.overLimit = t.overLimit || !t.countResolved(node, j.Launch); t.overLimit {
 		return facts
 	}
 	t.checkReferences(j)

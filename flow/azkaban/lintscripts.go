@@ -222,7 +222,7 @@ func (t *flowLinter) whereElse(j *job, name string) string {
 	if dir != "." {
 		where = "the job starts in " + dir
 	}
-	if t.Len() <= mostSuggestions {
+	if t.Len() <= flow.MostSuggestions {
 		var near string
 		for _, file := range t.tree.Files {
 			if base := path.Base(file.Path); base == path.Base(name) {

@@ -176,7 +176,16 @@ func (t *linter) reportTrailingBlank(entry *props.Entry, format string, args ...
 	if t.project.Kind == KindV1 {
 		help += "; " + packHelp
 	}
-	t.warn(flow.RuleTrailingBlank, flow.Advance(entry.ValuePos, strings.TrimRight(entry.Value, " \t")), "a blank follows the value, so "+format, args...).WithHelp("%s", help)
+	pos := entry.ValuePos
+	if t.project.Kind == KindV1 {
+		// Escapes and continuations make the value's own length no guide, and pack trims the line that is named here.
+		for endsInBackslash(t.tree.Line(pos)) && t.tree.Line(flow.Pos{File: pos.File, Line: pos.Line + 1}) != "" {
+			pos.Line++
+		}
+		pos.Column = 1
+		pos = flow.Advance(pos, strings.TrimRight(t.tree.Line(pos), " \t\f"))
+	}
+	t.warn(flow.RuleTrailingBlank, pos, "a blank follows the value, so "+format, args...).WithHelp("%s", help)
 }
 
 func (t *flowLinter) checkJava(j *job) {

@@ -37,7 +37,7 @@ type reference struct {
 type expression struct {
 	key, source, result string
 	null                bool
-	// left is the text before it. After a null result, nothing in that is evaluated.
+	// left is the text before a null result, in which nothing is evaluated.
 	left string
 }
 
@@ -238,7 +238,11 @@ func (v *values) evaluate(key string, now time.Time) {
 			break
 		}
 		end := closingParen(text, start+len("$("))
-		if end < 0 || count == maxExpressions {
+		if count == maxExpressions {
+			v.fail(failedLimit, key, flow.Problemf(flow.Pos{}, "the value of %q has more than %d $(...), which is the limit", key, maxExpressions))
+			break
+		}
+		if end < 0 {
 			v.failExpression(key, text[start:], errors.New("it has no end"))
 			break
 		}
@@ -250,7 +254,12 @@ func (v *values) evaluate(key string, now time.Time) {
 		if err != nil {
 			v.failExpression(key, text[start:end+1], err)
 		} else if v.round == 1 {
-			v.expressions = append(v.expressions, expression{key, source, result, !ok, text[:start]})
+			// A slice would keep each version of the text alive.
+			e := expression{key: key, source: strings.Clone(source), result: result, null: !ok}
+			if e.null {
+				e.left = text[:start]
+			}
+			v.expressions = append(v.expressions, e)
 		}
 		if !ok {
 			break

@@ -112,7 +112,7 @@ func (z *zipLister) readName(name string) string {
 	if !utf8.ValidString(name) {
 		if !z.sawBadName {
 			z.Refuse(flow.RuleServerEncoding, flow.Pos{}, "the name of the entry %q is not UTF-8", name).
-				WithHelp("Windows writes Chinese names as GBK; rename the file, or zip the folder with \"flowrun pack\"").StillRuns()
+				WithHelp("Windows writes Chinese names as GBK; rename the file, or unpack the zip where it was made and run \"flowrun pack\" on the folder").StillRuns()
 		}
 		z.sawBadName = true
 		// Unlike a replacement character, an escape keeps two such names apart.

@@ -1,0 +1,28 @@
+package flow
+
+import (
+	"path/filepath"
+	"strings"
+)
+
+// Mapping gives a path prefix of the server or cluster a local stand-in.
+type Mapping struct {
+	From string
+	// To is absolute, unless InProject: then it is a path in the project, and a run uses its own copy of that.
+	To        string
+	InProject bool
+}
+
+// Local returns the stand-in for a run whose copy of the project is at root.
+func (m Mapping) Local(root string) string {
+	if m.InProject {
+		return filepath.Join(root, filepath.FromSlash(m.To))
+	}
+	return m.To
+}
+
+// CutPath removes a prefix of whole path elements, so that /data is no prefix of /database. rest is "" or starts with a slash.
+func CutPath(name, prefix string) (rest string, found bool) {
+	rest, found = strings.CutPrefix(name, strings.TrimSuffix(prefix, "/"))
+	return rest, found && (rest == "" || rest[0] == '/')
+}
