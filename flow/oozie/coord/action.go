@@ -1,0 +1,230 @@
+package coord
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"flowrun/condition/el"
+	"flowrun/flow"
+	"flowrun/flow/props"
+)
+
+// World is what an action depends on besides its nominal time.
+type World struct {
+	// Now is when the action is created. Zero stands for its nominal time.
+	Now time.Time
+	// Exists is nil if every instance is ready.
+	Exists func(uri string) bool
+}
+
+func (w World) has(uri string) bool { return w.Exists == nil || w.Exists(uri) }
+
+// Action is one run of a coordinator's workflow.
+type Action struct {
+	Nominal
+	AppPath         string
+	Inputs, Outputs []Data
+	// Waiting is what the server would wait for: the URIs of missing done-flags or folders, and in words,
+	// what coord:latest and coord:future did not find.
+	Waiting []string
+	// Config is the action's own <configuration>. An expression that depends on what is still to be found stays as written.
+	Config []props.Entry
+}
+
+// Data is the instances of one event.
+type Data struct {
+	Name, Dataset string
+	URIs          []string
+}
+
+// moment is an action in the making.
+type moment struct {
+	*Coordinator
+	nominal  Nominal
+	world    World
+	resolved resolvedEvents
+}
+
+type resolvedEvent struct {
+	Data
+	dataset *dataset
+	lacking []string
+}
+
+type resolvedEvents struct{ inputs, outputs []resolvedEvent }
+
+func (r resolvedEvents) input(name string) *resolvedEvent { return findEvent(r.inputs, name) }
+
+func findEvent(events []resolvedEvent, name string) *resolvedEvent {
+	if i := slices.IndexFunc(events, func(e resolvedEvent) bool { return e.Name == name }); i >= 0 {
+		return &events[i]
+	}
+	return nil
+}
+
+// Action works out the action for one of the coordinator's Times.
+func (c *Coordinator) Action(n Nominal, world World) (Action, *flow.Problem) {
+	if problem, ok := errors.AsType[*flow.Problem](c.Unknown); ok {
+		return Action{Nominal: n}, problem
+	}
+	action, failures := c.materialize(n, world)
+	if len(failures) > 0 {
+		return action, failures[0].problem()
+	}
+	return action, nil
+}
+
+// materialize works out as much of an action as it can.
+func (c *Coordinator) materialize(n Nominal, world World) (Action, []*failure) {
+	if world.Now.IsZero() {
+		world.Now = n.Time
+	}
+	m := &moment{Coordinator: c, nominal: n, world: world}
+	action := Action{Nominal: n, AppPath: c.AppPath}
+	failures := []*failure{c.appPathFailed}
+	resolve := func(events []event) (resolved []resolvedEvent, data []Data) {
+		for _, e := range events {
+			one, failed := m.resolve(e)
+			if failures = append(failures, failed); failed == nil {
+				resolved, data = append(resolved, one), append(data, one.Data)
+			}
+		}
+		return resolved, data
+	}
+	m.resolved.inputs, action.Inputs = resolve(c.inputs)
+	m.resolved.outputs, action.Outputs = resolve(c.outputs)
+	action.Waiting = m.waiting()
+	for _, p := range c.config {
+		value, failed := c.evaluate(p.value.text, inConfig, m.callInConfig)
+		action.Config, failures = append(action.Config, p.entry(value)), append(failures, cmp.Or(p.key.failed, failed))
+	}
+	return action, slices.DeleteFunc(failures, func(f *failure) bool { return f == nil })
+}
+
+func (m *moment) resolve(e event) (resolvedEvent, *failure) {
+	if e.failed != nil {
+		return resolvedEvent{}, e.failed
+	}
+	s := selection{moment: m, dataset: e.dataset}
+	var failed *failure
+	if e.isRange && len(e.instances) == 2 {
+		failed = s.addRange(e.instances[0], e.instances[1])
+	} else {
+		for _, instance := range e.instances {
+			failed = cmp.Or(failed, s.addInstance(instance))
+		}
+	}
+	if failed != nil {
+		return resolvedEvent{}, failed
+	}
+	resolved := resolvedEvent{Data{Name: e.name, Dataset: e.dataset.name}, e.dataset, s.lacking}
+	for _, t := range slices.Concat(s.found, s.fixed) {
+		uri, failed := e.dataset.uriAt(t.In(m.clock.zone))
+		if failed != nil {
+			return resolvedEvent{}, failed
+		}
+		resolved.URIs = append(resolved.URIs, uri)
+	}
+	return resolved, nil
+}
+
+func (m *moment) waiting() []string {
+	logic := m.logic
+	if logic == nil {
+		logic = &condition{kind: "and"}
+		for _, input := range m.resolved.inputs {
+			logic.children = append(logic.children, &condition{kind: "data-in", input: input.Name, minimum: allInstances})
+		}
+	}
+	seen := map[string]bool{}
+	return slices.DeleteFunc(m.satisfy(logic).waiting, func(what string) bool {
+		again := seen[what]
+		seen[what] = true
+		return again
+	})
+}
+
+func (m *moment) callInConfig(function string, args arguments) (el.Value, error) {
+	switch function {
+	case "nominalTime":
+		return el.String(m.FormatTime(m.nominal.Time)), nil
+	case "actualTime":
+		return el.String(m.FormatTime(m.world.Now)), nil
+	case "name":
+		return el.String(m.writtenName), nil
+	case "actionId":
+		return el.String(fmt.Sprintf("0000001-%s000-oozie-oozi-C@%d", m.Start.Format("060102150405"), m.nominal.Number)), nil
+	}
+	isInput := slices.Contains(strings.Fields(inputFunctions), "coord:"+function)
+	if !isInput && !slices.Contains(strings.Fields(outputFunctions), "coord:"+function) {
+		return m.call(function, args)
+	}
+	uris, err := m.uris(args.text(0), isInput)
+	if err != nil {
+		return nil, err
+	}
+	if function == "dataIn" || function == "dataOut" {
+		return el.String(strings.Join(uris, ",")), nil
+	}
+	result, err := describePartitions(function, uris, args.text(1))
+	return el.String(result), err
+}
+
+func (m *moment) uris(name string, isInput bool) ([]string, error) {
+	events, resolved := m.outputs, m.resolved.outputs
+	if isInput {
+		events, resolved = m.inputs, m.resolved.inputs
+	}
+	if slices.ContainsFunc(events, func(e event) bool { return e.name == name }) {
+		if e := findEvent(resolved, name); e != nil && len(e.lacking) == 0 {
+			return e.URIs, nil
+		}
+		return nil, errLater
+	}
+	if c := m.logic.named(name); c != nil && isInput {
+		if supply := m.satisfy(c); len(supply.waiting) == 0 {
+			return supply.ready, nil
+		}
+		return nil, errLater
+	}
+	return nil, nil
+}
+
+// first works out the first action with every input ready, if there is one.
+func (c *Coordinator) first() (Action, []*failure, bool) {
+	for n := range c.Times(time.Time{}, time.Time{}) {
+		action, failures := c.materialize(n, World{})
+		return action, failures, true
+	}
+	return Action{}, nil, false
+}
+
+// reportFirstAction reports what the server accepts, and then stumbles over as soon as it makes an action.
+func (c *Coordinator) reportFirstAction(findings *flow.Findings) {
+	_, failures, _ := c.first()
+	for _, failed := range failures {
+		if _, undefined := errors.AsType[*el.UndefinedError](failed.err); !isLocal(failed.err) && (!undefined || !c.Props.Open) {
+			problem := failed.problem()
+			findings.Error(flow.RuleBadCoordinator, problem.Pos, "%s", problem.Message).
+				WithHelp("correct this: the server accepts the coordinator, but cannot make its first action")
+		}
+	}
+}
+
+// Sample is the configuration for checking the workflow: that of the first action, or, if the times are unknown,
+// every key with whatever can be evaluated and the rest left as written.
+func (c *Coordinator) Sample() []props.Entry {
+	if action, _, ok := c.first(); ok {
+		return action.Config
+	}
+	var entries []props.Entry
+	for _, p := range c.config {
+		value, _ := c.evaluate(p.value.text, inConfig, c.call)
+		entries = append(entries, p.entry(value))
+	}
+	return entries
+}

@@ -1,0 +1,99 @@
+package coord
+
+import (
+	"strings"
+
+	"flowrun/flow"
+	"flowrun/flow/oozie/conf"
+	"flowrun/flow/oozie/xmltree"
+	"flowrun/flow/props"
+)
+
+// The properties that the server gives each coordinator of a bundle.
+const (
+	bundleIDKey = "oozie.bundle.id"
+	appPathKey  = "oozie.coord.application.path"
+)
+
+// Bundle is a submitted bundle.
+type Bundle struct {
+	Name string
+	// Members leaves out those that are disabled.
+	Members []Member
+	// Needs are the variables that have no value, if the properties are open.
+	Needs []string
+}
+
+// Member is a coordinator as a bundle names it.
+type Member struct {
+	// Name is the job's, in place of the one in the coordinator's own file.
+	Name, AppPath string
+	// Pos is the place of AppPath.
+	Pos flow.Pos
+	// Props are the job's, overridden by the member's <configuration>.
+	Props conf.Conf
+}
+
+// LoadBundle reads a <bundle-app> that has passed the schema check.
+func LoadBundle(root *xmltree.Element, props conf.Conf, settings Settings, findings *flow.Findings) *Bundle {
+	s := &submission{job: job{props, settings.clock()}}
+	props.Check(false, &s.findings)
+	s.addParameters(root)
+	s.props = frozen(s.props)
+
+	b := &Bundle{Name: s.resolve(attribute(root, "name"), inBundle).value}
+	// The server evaluates the whole file, so an undefined variable counts even where it would not be used.
+	for _, parameter := range conf.Entries(root.Child("parameters")) {
+		s.resolve(text{source: parameter.Value, pos: parameter.ValuePos}, inBundle)
+	}
+	if e := root.Child("controls").Child("kick-off-time"); e != nil {
+		if kickOff := s.resolve(content(e), inBundle); kickOff.value != "" {
+			s.time(e.Name, kickOff, "E1310, E1301")
+		}
+	}
+	earlier := map[string]flow.Pos{}
+	for _, e := range root.All("coordinator") {
+		name := s.resolve(attribute(e, "name"), inBundle)
+		if first, ok := earlier[name.value]; ok {
+			s.findings.Refuse(flow.RuleDuplicateName, name.pos, "two coordinators are named %q (E1310, E1304)", name.value).
+				WithNote(first, "first defined here").WithHelp("rename one of them")
+		}
+		earlier[name.value] = name.pos
+		s.resolve(attribute(e, "critical"), inBundle)
+		if member := s.member(e, name.value); s.enabled(e) {
+			b.Members = append(b.Members, member)
+		}
+	}
+	if len(b.Members) == 0 {
+		s.findings.Error(flow.RuleBadCoordinator, root.Pos, "no coordinator of bundle %q is enabled, so it fails when it starts (E1318)", b.Name).
+			WithHelp(`set enabled="true" on one`)
+	}
+	b.Needs = s.needs()
+	_ = s.handOver(findings) // A bundle has no times that a refusal would make unknown.
+	return b
+}
+
+// enabled counts a member in if that is not known yet, so that it gets checked.
+func (s *submission) enabled(e *xmltree.Element) bool {
+	if _, ok := e.Attr("enabled"); !ok {
+		return true
+	}
+	enabled := s.resolve(attribute(e, "enabled"), inBundle)
+	return enabled.failed != nil || strings.EqualFold(enabled.value, "true")
+}
+
+func (s *submission) member(e *xmltree.Element, name string) Member {
+	path := setting{text: text{pos: e.Pos}}
+	if appPath := e.Child("app-path"); appPath != nil {
+		path = s.resolve(content(appPath), inBundle)
+	}
+	var block []props.Entry
+	for _, p := range s.configuration(e, inBundle) {
+		block = append(block, p.entry(p.value.value))
+	}
+	given := []props.Entry{
+		{Key: bundleIDKey, Value: "0000000-000000000000000-oozie-oozi-B", KeyPos: e.Pos, ValuePos: e.Pos},
+		{Key: appPathKey, Value: path.value, KeyPos: path.pos, ValuePos: path.pos},
+	}
+	return Member{name, path.value, path.pos, s.props.Over(conf.Layer("bundle configuration", block)).Over(conf.Layer("bundle", given))}
+}

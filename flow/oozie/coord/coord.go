@@ -1,0 +1,263 @@
+// Package coord reads Oozie coordinators and bundles, and works out each action's time, data and configuration.
+package coord
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"flowrun/condition/el"
+	"flowrun/flow"
+	"flowrun/flow/oozie/conf"
+	"flowrun/flow/oozie/xmltree"
+)
+
+// Settings are what a definition does not say itself.
+type Settings struct {
+	// Zone is oozie.processing.timezone. Nil is UTC.
+	Zone *time.Location
+	// Include returns the <datasets> root at a cluster path, or nil if the project does not have it.
+	Include func(path string, at flow.Pos) *xmltree.Element
+}
+
+// Coordinator is a submitted coordinator. It is not changed after Load.
+type Coordinator struct {
+	Name string
+	Pos  flow.Pos
+	// Props include the defaults of <parameters>.
+	Props      conf.Conf
+	Zone       *time.Location
+	Start, End time.Time
+	// Frequency is for display: "2 days", or the cron expression.
+	Frequency string
+	// Concurrency is negative if there is no limit.
+	Concurrency int
+	// Execution is FIFO, LIFO, LAST_ONLY or NONE.
+	Execution string
+	// AppPath is the workflow's, evaluated as far as possible.
+	AppPath    string
+	AppPathPos flow.Pos
+	// Needs are the variables that have no value, if Props is open.
+	Needs []string
+	// Unknown is why the times cannot be listed, or nil. It is a *flow.Problem.
+	Unknown error
+
+	job
+	// writtenName is what coord:name() gives.
+	writtenName     string
+	period          period
+	cron            crontab
+	appPathFailed   *failure
+	inputs, outputs []event
+	// logic is nil without <input-logic>.
+	logic  *condition
+	config []property
+}
+
+// FormatTime writes a time as the server does: 2020-03-08T08:00Z, in the processing zone.
+func (c *Coordinator) FormatTime(t time.Time) string { return c.clock.format(t) }
+
+type loader struct {
+	submission
+	settings Settings
+	c        *Coordinator
+	// unknown is the first reason, other than a refusal, why the times cannot be listed.
+	unknown *flow.Problem
+}
+
+// Load reads a <coordinator-app> that has passed the schema check. With the Props of a Member, it applies a bundle's rules.
+func Load(root *xmltree.Element, props conf.Conf, settings Settings, findings *flow.Findings) *Coordinator {
+	c := &Coordinator{Pos: root.Pos, Zone: time.UTC, Concurrency: 1, Execution: "FIFO", writtenName: root.Value("name")}
+	l := &loader{submission: submission{job: job{frozen(props), settings.clock()}}, settings: settings, c: c}
+	props.Check(true, &l.findings)
+	l.addParameters(root)
+	c.job, c.Props = l.job, l.props
+
+	l.name(root)
+	l.schedule(root)
+	l.controls(root.Child("controls"))
+	l.events(root, l.datasets(root.Child("datasets")))
+	l.inputLogic(root.Child("input-logic"))
+	workflow := root.Child("action").Child("workflow")
+	if appPath := workflow.Child("app-path"); appPath != nil {
+		path := l.resolve(content(appPath), inSetting)
+		c.AppPath, c.AppPathPos, c.appPathFailed = path.value, path.pos, path.failed
+	}
+	c.config = l.configuration(workflow, inConfig)
+	l.sla(root.Child("action").Child("info"))
+	c.Needs = l.needs()
+
+	if problem := cmp.Or(l.handOver(findings), l.unknown); problem != nil {
+		c.Unknown = problem
+	}
+	c.reportFirstAction(findings)
+	return c
+}
+
+func (l *loader) name(root *xmltree.Element) {
+	name := attribute(root, "name")
+	if l.props.Stack.Lookup(bundleIDKey) == nil {
+		l.c.Name = l.resolve(name, inName).value
+		return
+	}
+	// The bundle names the job, so nothing in this name can be a mistake.
+	name.template, _ = el.Parse(name.source)
+	l.c.Name, _ = l.evaluate(name, inName, l.call)
+	if root.Space == "uri:oozie:coordinator:0.1" {
+		l.refuse(root.Pos, "a bundle cannot start a coordinator of schema %q (E1319)", root.Space).WithHelp("use uri:oozie:coordinator:0.2 or later")
+	}
+}
+
+func (s *submission) refuse(pos flow.Pos, format string, args ...any) *flow.Finding {
+	return s.findings.Refuse(flow.RuleBadCoordinator, pos, format, args...)
+}
+
+func (l *loader) schedule(root *xmltree.Element) {
+	c := l.c
+	frequency, every, isNumber := l.frequency(root)
+	start, end := l.resolve(attribute(root, "start"), inSetting), l.resolve(attribute(root, "end"), inSetting)
+	zone := l.resolve(attribute(root, "timezone"), inSetting)
+	if failed := cmp.Or(frequency.failed, start.failed, end.failed, zone.failed); failed != nil {
+		l.unknown = failed.problem()
+	}
+	c.Zone, c.Frequency = l.zone(zone), frequency.value
+	var hasStart, hasEnd bool
+	c.Start, hasStart = l.time("start", start, "E1003")
+	c.End, hasEnd = l.time("end", end, "E1003")
+	if hasStart && hasEnd && !c.Start.Before(c.End) {
+		l.refuse(end.pos, "start %q is not earlier than end %q (E1003)", start.value, end.value).WithHelp("the end is not included; move it past the last action")
+	}
+	switch {
+	case frequency.failed != nil:
+	case isNumber:
+		c.period, c.Frequency = every, every.String()
+		if every.count <= 0 || every.unit == minutes && every.count < 5 {
+			l.refuse(frequency.pos, "frequency %q is under the server's minimum of 5 minutes (E1003)", frequency.source).
+				WithHelp(`run it less often, or write it as cron, which has no minimum: "* * * * *"`)
+		}
+	default:
+		l.crontab(frequency, hasStart && hasEnd && c.Start.Before(c.End))
+	}
+}
+
+// frequency also returns the period, if the value is a number.
+func (l *loader) frequency(e *xmltree.Element) (setting, period, bool) {
+	l.period = period{unit: minutes}
+	frequency := l.resolve(attribute(e, "frequency"), inFrequency)
+	every := l.period
+	count, err := strconv.ParseInt(frequency.value, 10, 32)
+	every.count = int(count)
+	return frequency, every, err == nil
+}
+
+func (p period) String() string {
+	noun, count := map[unit]string{minutes: "minute", days: "day", weeks: "week", months: "month"}[p.unit], p.count
+	if p.unit == minutes && count%60 == 0 {
+		noun, count = "hour", count/60
+	}
+	if p.atEnd {
+		return flow.Count(count, noun) + ", at the end of the " + noun
+	}
+	return flow.Count(count, noun)
+}
+
+func (l *loader) crontab(frequency setting, hasWindow bool) {
+	c := l.c
+	var err error
+	if c.cron, err = parseCrontab(frequency.value); err != nil {
+		help := "write minutes, ${coord:days(1)} or the like, or cron: minute hour day month weekday, with weekdays from 1 (Sunday) to 7"
+		if strings.Contains(frequency.value, "${") {
+			help = "a property's value is not evaluated again; call the function in the attribute: ${coord:days(n)}"
+		}
+		l.refuse(frequency.pos, "frequency %q is neither a whole number nor cron: %v (E1003)", frequency.value, err).WithHelp("%s", help)
+		return
+	}
+	if !hasWindow {
+		return
+	}
+	if first, ok := c.cron.next(c.Start); !ok || !first.Before(c.End) {
+		l.refuse(frequency.pos, "frequency %q never fires between start and end (E1003)", frequency.value).
+			WithHelp("cron is read in %s, whatever the timezone attribute says", l.clock.zone)
+	}
+}
+
+func (s *submission) time(what string, value setting, code string) (time.Time, bool) {
+	if value.failed != nil {
+		return time.Time{}, false
+	}
+	t, err := s.clock.parse(value.value)
+	if err != nil {
+		finding := s.refuse(value.pos, "%s %v (%s)", what, err, code).WithHelp("write it like 2020-01-31T16:00%s", s.clock.suffix())
+		if meant, err := time.Parse("2006-01-02T15:04Z0700", value.value); err == nil {
+			finding.WithHelp("write %s, or set oozie.processing.timezone if the server does not work in %s", s.clock.format(meant), s.clock.zone)
+		}
+	}
+	return t, err == nil
+}
+
+// zone is UTC in place of one that is not known.
+func (l *loader) zone(id setting) *time.Location {
+	if id.failed != nil {
+		return time.UTC
+	}
+	zone, err := parseZone(id.value)
+	if err != nil {
+		l.refuse(id.pos, "timezone %v (E1003)", err).WithHelp("write an exact id, such as UTC, Asia/Shanghai or GMT+08:00")
+		return time.UTC
+	}
+	return zone
+}
+
+func (l *loader) controls(controls *xmltree.Element) {
+	l.control(controls.Child("timeout"), inTimeout)
+	l.control(controls.Child("throttle"), inSetting)
+	if n, ok := l.control(controls.Child("concurrency"), inSetting); ok {
+		if l.c.Concurrency = n; n == 0 {
+			l.findings.Error(flow.RuleBadCoordinator, controls.Child("concurrency").TextPos(), "with a concurrency of 0, no action ever starts").
+				WithHelp("write 1 or more, or -1 for no limit")
+		}
+	}
+	if e := controls.Child("execution"); e != nil {
+		orders := []string{"FIFO", "LIFO", "LAST_ONLY", "NONE"}
+		switch order := l.resolve(content(e), inSetting); {
+		case slices.Contains(orders, order.value):
+			l.c.Execution = order.value
+		case order.failed == nil:
+			l.refuse(order.pos, "unknown execution order %q%s (E1003)", order.value, flow.DidYouMean(order.value, orders)).
+				WithHelp("write one of %s", strings.Join(orders, ", "))
+		}
+	}
+}
+
+// control reads a number, if one is there.
+func (l *loader) control(e *xmltree.Element, p place) (int, bool) {
+	if e == nil {
+		return 0, false
+	}
+	value := l.resolve(content(e), p)
+	if value.failed != nil || value.value == "" && p != inTimeout {
+		return 0, false
+	}
+	n, err := strconv.ParseInt(value.value, 10, 32)
+	if err != nil {
+		l.refuse(value.pos, "%s %q is not a whole number (E1003)", e.Name, value.value).WithHelp("write a number, or remove <%s>", e.Name)
+	}
+	return int(n), err == nil
+}
+
+// sla checks an <sla:info>. The server evaluates it twice, so a property's value may be an expression such as ${10 * MINUTES}.
+func (l *loader) sla(info *xmltree.Element) {
+	if info == nil {
+		return
+	}
+	for _, e := range info.Children {
+		t := content(e)
+		t.template, _ = el.Parse(t.source)
+		if once, failed := l.evaluate(t, inSetting, l.call); failed == nil {
+			t.source = once
+		}
+		l.resolve(t, inSLA)
+	}
+}

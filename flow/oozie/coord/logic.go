@@ -1,0 +1,138 @@
+package coord
+
+import (
+	"slices"
+	"strconv"
+
+	"flowrun/flow"
+	"flowrun/flow/oozie/xmltree"
+)
+
+// allInstances is the minimum of a condition that has none.
+const allInstances = -1
+
+// condition is an element of <input-logic>.
+type condition struct {
+	// kind is the element's name. The root counts as "and".
+	kind string
+	// name is what coord:dataIn calls the instances that satisfy it.
+	name string
+	// input is the event that a data-in stands for.
+	input    string
+	minimum  int
+	children []*condition
+}
+
+func (l *loader) inputLogic(e *xmltree.Element) {
+	if e != nil && len(e.Children) > 0 {
+		l.c.logic = l.condition(e, allInstances)
+	}
+}
+
+func (l *loader) condition(e *xmltree.Element, inherited int) *condition {
+	c := &condition{kind: e.Name, name: l.resolve(attribute(e, "name"), inInstance).value, minimum: l.limit(e, "min", inherited)}
+	// Nothing waits here, so the time is only checked.
+	l.limit(e, "wait", 0)
+	if c.name != "" {
+		l.inputs = append(l.inputs, c.name)
+	}
+	if e.Name == "data-in" {
+		input := l.resolve(attribute(e, "dataset"), inInstance)
+		c.input = input.value
+		var names []string
+		for _, event := range l.c.inputs {
+			names = append(names, event.name)
+		}
+		if input.failed == nil && !slices.Contains(names, c.input) {
+			l.findings.Error(flow.RuleBadCoordinator, input.pos, "input-logic names %q, which is not a data-in%s", c.input, flow.DidYouMean(c.input, names)).
+				WithHelp("here the dataset attribute takes the name of one of the <input-events>")
+		}
+	}
+	for _, child := range e.Children {
+		c.children = append(c.children, l.condition(child, c.minimum))
+	}
+	return c
+}
+
+func (l *loader) limit(e *xmltree.Element, name string, otherwise int) int {
+	value := l.resolve(attribute(e, name), inLogicLimit)
+	n, err := strconv.Atoi(value.value)
+	if err != nil {
+		return otherwise
+	}
+	return n
+}
+
+func (c *condition) named(name string) *condition {
+	if c == nil || c.name == name {
+		return c
+	}
+	for _, child := range c.children {
+		if found := child.named(name); found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+// supply is the state of an input or a condition.
+type supply struct {
+	// ready are the URIs that it passes on.
+	ready []string
+	// waiting is empty if it is satisfied.
+	waiting []string
+}
+
+func (m *moment) satisfy(c *condition) supply {
+	switch c.kind {
+	case "data-in":
+		return m.combine([]*condition{c}, c.minimum)
+	case "combine":
+		return m.combine(c.children, c.minimum)
+	}
+	var all supply
+	for _, child := range c.children {
+		part := m.satisfy(child)
+		if c.kind == "or" && len(part.waiting) == 0 {
+			return part
+		}
+		all.ready, all.waiting = append(all.ready, part.ready...), append(all.waiting, part.waiting...)
+	}
+	return all
+}
+
+// combine takes each instance of the first input, or failing that the one in the same position of another.
+func (m *moment) combine(inputs []*condition, minimum int) supply {
+	if len(inputs) == 0 {
+		return supply{}
+	}
+	first := m.resolved.input(inputs[0].input)
+	if first == nil {
+		return supply{waiting: []string{"an input named " + strconv.Quote(inputs[0].input)}}
+	}
+	all := supply{waiting: slices.Clone(first.lacking)}
+	for i := range first.URIs {
+		one := m.firstReady(inputs, i)
+		all.ready, all.waiting = append(all.ready, one.ready...), append(all.waiting, one.waiting...)
+	}
+	if minimum >= 0 && len(all.ready) >= minimum {
+		all.waiting = nil
+	}
+	return all
+}
+
+func (m *moment) firstReady(inputs []*condition, position int) supply {
+	var none supply
+	for _, input := range inputs {
+		data := m.resolved.input(input.input)
+		if data == nil || position >= len(data.URIs) {
+			continue
+		}
+		marker := data.dataset.marker(data.URIs[position])
+		if m.world.has(marker) {
+			return supply{ready: data.URIs[position : position+1]}
+		}
+		none.waiting = append(none.waiting, marker)
+	}
+	return none
+}
