@@ -29,7 +29,7 @@ func (c *checker) attributes(n *node) {
 			}
 			absent = slices.DeleteFunc(absent, func(name string) bool { return name == meant })
 		case attr.Space != "":
-			c.report(attr.Pos, "the attribute %s cannot have a prefix", attr.Name).WithHelp(`write %s="..."`, attr.Name)
+			c.report(attr.Pos, "the attribute %s cannot have a prefix", attr.Name).help(`write %s="..."`, attr.Name)
 		case !t.in(version):
 			c.wrongVersion(attr.Pos, attr.Name, t, n.dialect)
 		default:
@@ -38,7 +38,7 @@ func (c *checker) attributes(n *node) {
 	}
 	for _, name := range absent {
 		if t, _ := n.model.attr(name, version); t.count == "" {
-			c.report(n.Pos, "%s needs the attribute %q", n.label(), name).WithHelp(`add %s="..."`, name)
+			c.report(n.Pos, "%s needs the attribute %q", n.label(), name).help(`add %s="..."`, name)
 		}
 	}
 }
@@ -96,7 +96,7 @@ func (c *checker) value(what, text, kind string, pos flow.Pos) {
 		want = "a whole number from 0 to 4294967295"
 	}
 	if want != "" {
-		p := c.report(pos, "%s must be %s, not %q", what, want, short(text)).WithHelp("write the value alone, with no unit or quotes")
+		p := c.report(pos, "%s must be %s, not %q", what, want, short(text)).help("write the value alone, with no unit or quotes")
 		if strings.Contains(text, "${") {
 			p.Help = noVariables
 		}
@@ -114,10 +114,10 @@ func (c *checker) badNode(attr, name string, pos flow.Pos) {
 		return
 	}
 	if c.badNodes == nil {
-		c.badNodes = map[string]*flow.Problem{}
+		c.badNodes = map[string]*finding{}
 	}
 	c.badNodes[name] = c.report(pos, "%q is not allowed as a node's name", short(name)).
-		WithHelp("%s; change it wherever it is used", nameHelp(name, "a letter or _"))
+		help("%s; change it wherever it is used", nameHelp(name, "a letter or _"))
 }
 
 func nameHelp(name, first string) string {

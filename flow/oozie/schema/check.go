@@ -4,6 +4,7 @@ package schema
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -14,10 +15,20 @@ import (
 // enough is the number of problems after which no further element is looked into.
 const enough = 1000
 
+// finding is a problem that is recorded already, and so no error to pass on.
+type finding flow.Problem
+
+func (f *finding) help(format string, args ...any) *finding {
+	f.Help = fmt.Sprintf(format, args...)
+	return f
+}
+
 type checker struct {
-	problems []*flow.Problem
+	problems []*finding
 	// badNodes holds the problem of each bad node name, which its transitions repeat.
-	badNodes map[string]*flow.Problem
+	badNodes map[string]*finding
+	// tooNew holds what one change of the root's namespace allows everywhere.
+	tooNew []string
 }
 
 // node is an element that is being checked.
@@ -39,14 +50,14 @@ func Check(root *xmltree.Element) []flow.Problem {
 	c.root(root)
 	var problems []flow.Problem
 	for _, p := range c.problems {
-		problems = append(problems, *p)
+		problems = append(problems, flow.Problem(*p))
 	}
 	slices.SortStableFunc(problems, func(a, b flow.Problem) int { return flow.ComparePos(a.Pos, b.Pos) })
 	return problems
 }
 
-func (c *checker) report(pos flow.Pos, format string, args ...any) *flow.Problem {
-	p := flow.Problemf(pos, format, args...)
+func (c *checker) report(pos flow.Pos, format string, args ...any) *finding {
+	p := &finding{Pos: pos, Message: fmt.Sprintf(format, args...)}
 	c.problems = append(c.problems, p)
 	return p
 }
@@ -73,7 +84,7 @@ func (c *checker) textOnly(n *node, kind string) {
 	}
 	child := n.Children[0]
 	c.report(child.Pos, "%s holds only text, not %s", tag(n.Name), tag(child.Name)).
-		WithHelp(`move the element out; if it is meant as text, write &lt; for "<"`)
+		help(`move the element out; if it is meant as text, write &lt; for "<"`)
 	for _, child := range n.Children {
 		n.parent.sink(child.Name)
 	}
@@ -93,15 +104,15 @@ func (c *checker) strayText(n *node) {
 	case text != "":
 		line, _, _ := strings.Cut(text, "\n")
 		p := c.report(n.TextPos(), "%s cannot hold the text %q", tag(n.Name), flow.Shorten(line, 40)).
-			WithHelp("delete it, or make it a comment with <!-- and -->")
+			help("delete it, or make it a comment with <!-- and -->")
 		if odd, ok := flow.FindLookalike(text); ok && odd.Offset == 0 {
-			p.WithHelp("that is %s, as text pasted from a web page has; delete it", odd.Name)
+			p.help("that is %s, as text pasted from a web page has; delete it", odd.Name)
 		} else if !empty {
 			p.Help = "put it inside the element that it belongs to, " + p.Help
 		}
 	case empty && all.Len() > 0 && len(n.Children) == 0:
 		c.report(pos, "%s must be empty, without even a space or a line break", tag(n.Name)).
-			WithHelp(`end the tag with "/>" and delete </%s>`, n.Name)
+			help(`end the tag with "/>" and delete </%s>`, n.Name)
 	}
 }
 
@@ -123,16 +134,22 @@ func (n *node) label() string {
 // wrongVersion reports something that only other versions have.
 func (c *checker) wrongVersion(pos flow.Pos, what string, t term, d dialect) {
 	if d.version < t.from {
+		if key := d.space() + " " + what; !d.isExtension() {
+			if slices.Contains(c.tooNew, key) {
+				return
+			}
+			c.tooNew = append(c.tooNew, key)
+		}
 		later := " or later"
 		if t.before != "" || t.from == d.versions[len(d.versions)-1] {
 			later = ""
 		}
 		c.report(pos, "%s needs %s%s, and this is %s", what, d.at(t.from).title(), later, d.version).
-			WithHelp("%s, or do without it", d.switchTo(t.from))
+			help("%s, or do without it", d.switchTo(t.from))
 		return
 	}
 	last := d.versions[slices.Index(d.versions, t.before)-1]
-	c.report(pos, "%s was dropped in %s", what, d.at(t.before).title()).WithHelp("do without it, or %s", d.switchTo(last))
+	c.report(pos, "%s was dropped in %s", what, d.at(t.before).title()).help("do without it, or %s", d.switchTo(last))
 }
 
 func short(text string) string { return flow.Shorten(text, 60) }

@@ -90,6 +90,7 @@ var refused = []struct{ document, at, message, help string }{
 	{workflow("0.5", `<action name="a"><fs/><ok to="end"/></action>`), "<action", `<action> "a" needs <error>`, ""},
 	{workflow("0.5", `<action name="a"><fs><ok to="end"/></fs><error to="end"/></action>`), "<ok", "cannot hold <ok>", "belongs in <action>"},
 	{workflow("0.2", `<action name="a" retry-max="3"><fs/><ok to="a"/><error to="a"/></action>`), `3"`, "retry-max needs workflow schema 0.3 or later", ""},
+	{action("0.3", `<fs><touchz path="first"/><touchz path="q"/></fs>`), `<touchz path="first"`, "<touchz> needs workflow schema 0.4", ""},
 	{workflow("0.5", `<join name="a" to="x.y"/><kill name="x.y"><message/></kill>`), "x.y", `"x.y" is not allowed`, "letters"},
 	{workflow("0.5", `<fork name="a"><path start="b"/></fork>`), "<fork", "at least 2 <path>", ""},
 	{workflow("0.6", ""), "<workflow-app", "no workflow schema 0.6", ""},

@@ -22,7 +22,7 @@ func (t term) model() string { return cmp.Or(t.kind, t.name) }
 
 func (c *checker) children(n *node) {
 	var known []placed
-	var stranger *flow.Problem
+	var stranger *finding
 	misspaced := false
 	for _, e := range n.Children {
 		if len(c.problems) >= enough {
@@ -31,7 +31,7 @@ func (c *checker) children(n *node) {
 		child := n.place(e)
 		switch {
 		case child.slot < 0:
-			var p *flow.Problem
+			var p *finding
 			if child, p = c.unknown(e, n); child.slot < 0 {
 				stranger = cmp.Or(stranger, p)
 				continue
@@ -74,7 +74,7 @@ func (n *node) place(e *xmltree.Element) placed {
 }
 
 // unknown reports a child that no version has. If it is a slip for one, it takes that one's slot.
-func (c *checker) unknown(e *xmltree.Element, n *node) (placed, *flow.Problem) {
+func (c *checker) unknown(e *xmltree.Element, n *node) (placed, *finding) {
 	version := n.dialect.version
 	candidates := n.model.names(version)
 	if n.model.has(anyAction, version) {
@@ -92,9 +92,9 @@ func (c *checker) unknown(e *xmltree.Element, n *node) (placed, *flow.Problem) {
 	}
 	if up := n.parent; up != nil && up.model.has(e.Name, up.dialect.version) {
 		up.sink(e.Name)
-		p.WithHelp("it belongs in %s, so close %s before it", tag(up.Name), tag(n.Name))
+		p.help("it belongs in %s, so close %s before it", tag(up.Name), tag(n.Name))
 	} else if home := n.homeOf(e.Name); home != "" {
-		p.WithHelp("it belongs inside %s", tag(home))
+		p.help("it belongs inside %s", tag(home))
 	}
 	return placed{slot: -1}, p
 }

@@ -3,13 +3,11 @@ package schema
 import (
 	"slices"
 	"strings"
-
-	"flowrun/flow"
 )
 
 // counts checks how often each slot is filled. What is missing is added to the finding of an unknown child,
 // if there is one, since that was probably written in its place.
-func (c *checker) counts(n *node, children []placed, stranger *flow.Problem) {
+func (c *checker) counts(n *node, children []placed, stranger *finding) {
 	filled := make([][]*placed, len(n.model.slots))
 	for i := range children {
 		filled[children[i].slot] = append(filled[children[i].slot], &children[i])
@@ -19,7 +17,7 @@ func (c *checker) counts(n *node, children []placed, stranger *flow.Problem) {
 		if partner := s.terms[0].partner; partner != "" && n.Child(partner) == nil {
 			if len(filled[i]) > 0 && len(filled[i-1]) > 0 && !filled[i-1][0].excused {
 				c.report(filled[i][0].Pos, "%s needs a %s before it", tag(s.terms[0].name), tag(partner)).
-					WithHelp("give either a range, with both, or single instances")
+					help("give either a range, with both, or single instances")
 			}
 			continue
 		}
@@ -46,15 +44,15 @@ func (c *checker) slot(n *node, all []*placed) {
 	switch {
 	case other >= 0:
 		c.report(children[other].Pos, "%s cannot have both %s and %s", n.label(), tag(first.Name), tag(children[other].Name)).
-			WithHelp("keep one of them")
+			help("keep one of them")
 	case len(children) > most && first.term.count == "*":
 		c.wrongVersion(children[most].Pos, "a second "+tag(first.Name), term{from: first.term.countFrom}, d)
 	case len(children) > most:
 		c.report(children[most].Pos, "%s can have only one %s, and has one on line %d", n.label(), tag(first.Name), first.Pos.Line).
-			WithHelp("merge them, or delete one")
+			help("merge them, or delete one")
 	case len(all) < least:
 		c.report(n.Pos, "%s needs at least %d %s elements", n.label(), least, tag(first.Name)).
-			WithHelp("add another, or do without the %s", tag(n.Name))
+			help("add another, or do without the %s", tag(n.Name))
 		return
 	default:
 		return
@@ -64,7 +62,7 @@ func (c *checker) slot(n *node, all []*placed) {
 	}
 }
 
-func (c *checker) missing(n *node, slots []slot, stranger *flow.Problem) {
+func (c *checker) missing(n *node, slots []slot, stranger *finding) {
 	d := n.dialect
 	var wanted, cluster []string
 	var clusterFrom string
@@ -84,15 +82,15 @@ func (c *checker) missing(n *node, slots []slot, stranger *flow.Problem) {
 			even = " in each " + tag(n.Name)
 		}
 		c.report(n.Pos, "%s needs its own %s%s", d.title(), tags(cluster, "and"), even).
-			WithHelp("add what is missing at the start of %s, or %s", tag(n.Name), d.switchTo(clusterFrom))
+			help("add what is missing at the start of %s, or %s", tag(n.Name), d.switchTo(clusterFrom))
 	}
 	switch list := strings.Join(wanted, " and "); {
 	case list == "":
 	case stranger != nil:
 		stranger.Message += ", and lacks " + list
 	case len(n.model.slots) == 1:
-		c.report(n.Pos, "%s needs %s", n.label(), list).WithHelp("add it, or delete the empty %s", tag(n.Name))
+		c.report(n.Pos, "%s needs %s", n.label(), list).help("add it, or delete the empty %s", tag(n.Name))
 	default:
-		c.report(n.Pos, "%s needs %s", n.label(), list).WithHelp("it takes, in this order: %s", n.model.order(d.version))
+		c.report(n.Pos, "%s needs %s", n.label(), list).help("it takes, in this order: %s", n.model.order(d.version))
 	}
 }

@@ -17,7 +17,7 @@ func (c *checker) root(e *xmltree.Element) {
 		c.enter(e, e.Name, familyOf(e.Name), nil)
 	default:
 		c.report(e.Pos, "%s cannot be the root of a definition%s", tag(e.Name), flow.DidYouMean(e.Name, roots)).
-			WithHelp("the root is %s", tags(roots, "or"))
+			help("the root is %s", tags(roots, "or"))
 	}
 }
 
@@ -30,7 +30,7 @@ func (c *checker) enter(e *xmltree.Element, kind string, f *family, parent *node
 		return
 	}
 	best := bestVersion(e, kind, f, parent)
-	var p *flow.Problem
+	var p *finding
 	switch {
 	case e.Space == "":
 		p = c.report(e.Pos, "%s has no namespace", tag(e.Name))
@@ -41,9 +41,9 @@ func (c *checker) enter(e *xmltree.Element, kind string, f *family, parent *node
 	default:
 		p = c.report(e.Pos, "%q is not a namespace of %s", short(e.Space), tag(e.Name))
 	}
-	p.WithHelp(`write xmlns="%s" on it`, best.space())
+	p.help(`write xmlns="%s" on it`, best.space())
 	if f.root == slaElement {
-		p.WithHelp(`write <sla:info>, with xmlns:sla="%s" on the root element`, best.space())
+		p.help(`write <sla:info>, with xmlns:sla="%s" on the root element`, best.space())
 	}
 	c.element(e, kind, best, parent)
 }
@@ -71,16 +71,16 @@ func (c *checker) action(e *xmltree.Element, parent *node) {
 	case f != nil && f.isExtension():
 		c.enter(e, e.Name, f, parent)
 	case own:
-		c.report(e.Pos, "%s is part of the workflow schema, not of %q", tag(e.Name), short(e.Space)).WithHelp("delete its xmlns")
+		c.report(e.Pos, "%s is part of the workflow schema, not of %q", tag(e.Name), short(e.Space)).help("delete its xmlns")
 		t, _ := parent.model.find(e.Name, parent.dialect.version)
 		c.element(e, t.model(), parent.dialect, parent)
 	case known && d.isExtension():
 		c.report(e.Pos, "%s has no element %s; its action is %s", d.title(), tag(e.Name), tag(d.root)).
-			WithHelp("rename it, or change its xmlns")
+			help("rename it, or change its xmlns")
 	default:
 		all := append(builtIn(), extensionNames()...)
 		c.report(e.Pos, "the server has no action %s%s", tag(e.Name), flow.DidYouMean(e.Name, all)).
-			WithHelp("its actions are %s", strings.Join(all, ", "))
+			help("its actions are %s", strings.Join(all, ", "))
 	}
 }
 
@@ -107,8 +107,8 @@ func (n *node) owns(child *xmltree.Element) bool {
 func (c *checker) wrongSpace(child *xmltree.Element, n *node) {
 	p := c.report(child.Pos, "%s is not in the namespace of %s, %q", tag(child.Name), tag(n.Name), n.dialect.space())
 	if n.parent != nil && child.Space == n.parent.Space {
-		p.WithHelp("give everything inside %s the prefix that it has itself", tag(n.Name))
+		p.help("give everything inside %s the prefix that it has itself", tag(n.Name))
 	} else {
-		p.WithHelp("delete its xmlns or its prefix")
+		p.help("delete its xmlns or its prefix")
 	}
 }

@@ -14,7 +14,7 @@ func (c *checker) order(n *node, children []placed) {
 		}
 		side, other := obstacle(children, stays, i)
 		c.report(child.Pos, "%s cannot come %s %s", tag(child.Name), side, tag(other)).
-			WithHelp("the order in %s is: %s", tag(n.Name), n.model.order(n.dialect.version))
+			help("the order in %s is: %s", tag(n.Name), n.model.order(n.dialect.version))
 	}
 }
 

@@ -14,9 +14,10 @@ package schema
 //	@a              an attribute
 //	TEXT  ACTION    text; an action from another namespace
 
+// Stretches that several models share.
 const (
 	optionalCluster = "job-tracker?|resource-manager?>=1.0 name-node? "
-	clusterUntil04  = "job-tracker?0.4|resource-manager?>=1.0 name-node?0.4 "
+	clusterBefore04 = "job-tracker?0.4|resource-manager?>=1.0 name-node?0.4 "
 	launch          = "prepare? launcher?>=1.0 "
 	shipped         = " file* archive*"
 	logic           = "[and|or|combine|data-in:operand]"
@@ -59,11 +60,11 @@ func workflowModels() map[string]string {
 		"action": "@name:node @cred?>=0.2.5 @retry-max?>=0.3 @retry-interval?>=0.3 @retry-policy?>=0.5 " +
 			"map-reduce|pig|sub-workflow|fs|java|ssh<0.2|email<0.2|http<0.2|ACTION ok:transition error:transition info?>=0.2",
 
-		"map-reduce":   clusterUntil04 + "prepare? streaming?|pipes? launcher?>=1.0 job-xml*0.4 configuration? config-class?>=0.5" + shipped,
+		"map-reduce":   clusterBefore04 + "prepare? streaming?|pipes? launcher?>=1.0 job-xml*0.4 configuration? config-class?>=0.5" + shipped,
 		"streaming":    "mapper? reducer? record-reader? record-reader-mapping* env*",
 		"pipes":        "map? reduce? inputformat? partitioner? writer? program?",
-		"pig":          clusterUntil04 + launch + "job-xml*0.4 configuration? script param* argument*>=0.2" + shipped,
-		"java":         clusterUntil04 + launch + "job-xml*0.4 configuration? main-class java-opts?|java-opt*>=0.4 arg*" + shipped + " capture-output?",
+		"pig":          clusterBefore04 + launch + "job-xml*0.4 configuration? script param* argument*>=0.2" + shipped,
+		"java":         clusterBefore04 + launch + "job-xml*0.4 configuration? main-class java-opts?|java-opt*>=0.4 arg*" + shipped + " capture-output?",
 		"sub-workflow": "app-path propagate-configuration? configuration?",
 		"ssh":          "host command args* capture-output?",
 		"email":        "to subject message?",
@@ -127,11 +128,11 @@ func table() []*family {
 		}),
 		extension("shell", "0.1 0.2 0.3 1.0", "job-tracker?0.3|resource-manager?>=1.0 name-node?0.3 "+launch+
 			"job-xml*0.2 configuration? exec argument* env-var*"+shipped+" capture-output?"),
-		extension("hive", "0.2 0.3 0.4 0.5 0.6 1.0", clusterUntil04+launch+
+		extension("hive", "0.2 0.3 0.4 0.5 0.6 1.0", clusterBefore04+launch+
 			"job-xml*0.3 configuration? script|query>=0.6 param* argument*>=0.5"+shipped),
 		extension("hive2", "0.1 0.2 1.0", optionalCluster+launch+
 			"job-xml* configuration? jdbc-url password? script|query>=0.2 param* argument*"+shipped),
-		extension("sqoop", "0.2 0.3 0.4 1.0", clusterUntil04+launch+"job-xml*0.3 configuration? command|arg+"+shipped),
+		extension("sqoop", "0.2 0.3 0.4 1.0", clusterBefore04+launch+"job-xml*0.3 configuration? command|arg+"+shipped),
 		extension("spark", "0.1 0.2 1.0", "job-tracker?0.2|resource-manager?>=1.0 name-node?0.2 "+launch+
 			"job-xml* configuration? master mode? name class? jar spark-opts? arg* file*>=0.2 archive*>=0.2"),
 		extension("distcp", "0.1 0.2 1.0", "job-tracker?0.2|resource-manager?>=1.0 name-node?0.2 "+launch+"configuration? java-opts? arg*"),

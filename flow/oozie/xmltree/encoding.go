@@ -90,7 +90,7 @@ func isChar(r rune) bool {
 
 // isForbidden reports whether a character cannot be written as itself, even in a comment.
 func (p *parser) isForbidden(r rune) bool {
-	return !isChar(r) || p.version11 && r >= 0x7F && r <= 0x9F && r != 0x85
+	return !isChar(r) || p.version11 && r >= 0x7F && r <= 0x9F
 }
 
 func (p *parser) checkCharacters() *Error {

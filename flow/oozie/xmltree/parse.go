@@ -60,6 +60,11 @@ func (p *parser) document() *Error {
 	if match := declaration.FindStringSubmatch(p.text); match != nil {
 		base, p.version11 = len(match[0]), strings.Contains(match[1], "1.1")
 	}
+	if p.version11 {
+		// That version has two more line ends.
+		p.text = strings.NewReplacer("\r\u0085", "\n", "\u0085", "\n", "\u2028", "\n").Replace(p.text)
+		p.doc.Text, base = p.text, len(declaration.FindString(p.text))
+	}
 	if err := p.checkCharacters(); err != nil {
 		return err
 	}

@@ -58,6 +58,7 @@ var readable = []struct {
 	bom, garbled                  bool
 }{
 	{name: "version 1.1", content: `<?xml version="1.1"?><a>x&#1;y</a>`, text: "x\x01y"},
+	{name: "the line ends of version 1.1", content: "<?xml version='1.1'?>\u2028<a>x\u0085y</a>", text: "x\ny"},
 	{name: "instructions and comments around the root", content: "<?xml-stylesheet x?>\n<a>x</a><!-- & < -->\n", text: "x"},
 	{name: "a byte order mark", content: "\uFEFF<?xml version='1.0' encoding='utf-8'?><a>x</a>", text: "x", bom: true},
 	{name: "UTF-16", content: "\xFF\xFE<\x00a\x00>\x00x\x00<\x00/\x00a\x00>\x00", text: "x", encoding: "UTF-16", bom: true},
