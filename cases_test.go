@@ -25,16 +25,12 @@ func TestCases(t *testing.T) {
 		t.Fatalf("no cases found: %v", err)
 	}
 	for _, source := range sources {
-		name, archived := strings.CutSuffix(filepath.Base(source), ".txtar")
+		name := strings.TrimSuffix(filepath.Base(source), ".txtar")
 		if strings.HasPrefix(name, ".") {
 			continue
 		}
 		t.Run(filepath.Base(filepath.Dir(source))+"/"+name, func(t *testing.T) {
-			// Only a folder can hold an executable, which fails to start ("text file busy")
-			// if another case forked while flowrun was copying it.
-			if archived {
-				t.Parallel()
-			}
+			t.Parallel()
 			c := caseOpen(t, source)
 			before := caseSnapshot(t, c.path)
 			c.checkLoad(t)

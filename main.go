@@ -1,4 +1,4 @@
-// Command flowrun checks and runs Azkaban projects locally, with the results that the server gives.
+// Command flowrun checks and runs Azkaban and Oozie projects locally, with the results that the server gives.
 package main
 
 import (

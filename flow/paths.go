@@ -26,3 +26,20 @@ func CutPath(name, prefix string) (rest string, found bool) {
 	rest, found = strings.CutPrefix(name, strings.TrimSuffix(prefix, "/"))
 	return rest, found && (rest == "" || rest[0] == '/')
 }
+
+// RealPath follows the links in as much of an absolute path as exists.
+func RealPath(name string) string {
+	if resolved, err := filepath.EvalSymlinks(name); err == nil {
+		return resolved
+	}
+	if dir := filepath.Dir(name); dir != name {
+		return filepath.Join(RealPath(dir), filepath.Base(name))
+	}
+	return name
+}
+
+// Within reports whether a local path is dir or lies below it.
+func Within(name, dir string) bool {
+	inside, err := filepath.Rel(dir, name)
+	return err == nil && filepath.IsLocal(inside)
+}

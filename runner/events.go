@@ -23,6 +23,10 @@ const (
 	Failed          Status = "FAILED"
 	Killed          Status = "KILLED"
 	Cancelled       Status = "CANCELLED"
+	// NotRun is an Oozie action that no transition led to.
+	NotRun Status = "NOT_RUN"
+	// Waiting is a coordinator's action whose input is not ready.
+	Waiting Status = "WAITING"
 )
 
 // Good reports whether a job ended in a way that lets its children run.
@@ -32,9 +36,9 @@ func (s Status) Good() bool { return s == Succeeded || s == FailedSucceeded || s
 func (s Status) Bad() bool { return s == Failed || s == Killed || s == Cancelled }
 
 // Ended reports whether a job's status is final.
-func (s Status) Ended() bool { return s.Good() || s.Bad() }
+func (s Status) Ended() bool { return s.Good() || s.Bad() || s == NotRun }
 
-// Event is one of Began, Change, Output, Note and Summary.
+// Event is one of Began, Added, Change, Output, Note and Summary.
 type Event interface{ event() }
 
 // Observer is fed the events of a run, one at a time. An error stops the run.
@@ -49,6 +53,16 @@ type Began struct {
 	Flow string    `json:"flow"`
 	// Jobs lists the nodes in starting order.
 	Jobs []Node `json:"jobs"`
+	// Label tells this run from the others of one command, as a date does. Speakers are further ids that events may carry.
+	Label    string   `json:"label,omitempty"`
+	Speakers []string `json:"-"`
+}
+
+// Added brings the nodes of a flow that is read only when its turn comes.
+type Added struct {
+	// Outer is the node that starts them.
+	Outer string `json:"job"`
+	Jobs  []Node `json:"jobs"`
 }
 
 // Node is a job or an embedded flow.
@@ -130,6 +144,7 @@ type Note struct {
 }
 
 func (Began) event()   {}
+func (Added) event()   {}
 func (Change) event()  {}
 func (Output) event()  {}
 func (Note) event()    {}

@@ -16,13 +16,18 @@ const (
 )
 
 // copyLines logs a process's output as it comes, in whole lines. Like the server, it ends a line at LF, CR or CRLF.
-func (h *Host) copyLines(reader io.Reader, stream Stream) {
+func (h *Host) copyLines(reader io.Reader, stream Stream, watch func(Stream, []byte)) {
 	buffer, recycled := h.local.buffers.Get().(*[readSize]byte)
 	if !recycled {
 		buffer = new([readSize]byte)
 	}
 	defer h.local.buffers.Put(buffer)
-	splitLines(reader, buffer[:0], func(lines []byte) { h.Print(stream, lines) })
+	splitLines(reader, buffer[:0], func(lines []byte) {
+		if watch != nil {
+			watch(stream, lines)
+		}
+		h.Print(stream, lines)
+	})
 }
 
 func splitLines(reader io.Reader, pending []byte, publish func(lines []byte)) {

@@ -63,12 +63,16 @@ type Host struct {
 	local *Local
 }
 
-// Process is a command to run. Its standard input is empty, and both its outputs are logged as one stream.
+// Process is a command to run. Its standard input is empty.
 type Process struct {
 	flow.Command
 	Dir string
 	// Env adds NAME=value pairs to the environment. Of two with one name, the later wins.
 	Env []string
+	// DirFirst puts the working directory at the front of PATH.
+	DirFirst bool
+	// Watch, if set, keeps the two outputs apart and is shown their lines, from a goroutine for each. Otherwise both are Stdout.
+	Watch func(stream Stream, lines []byte)
 }
 
 // StartError means that a command could not be started.
@@ -113,38 +117,68 @@ func (h *Host) Run(ctx context.Context, p Process) error {
 	if p.Caveat != nil {
 		h.Note(Warning, p.Caveat.Message, p.Caveat.Help)
 	}
-	output, input, err := newPipe()
+	streams := []Stream{Stdout}
+	if p.Watch != nil {
+		streams = append(streams, Stderr)
+	}
+	var outputs, inputs []*os.File
+	defer func() { closeAll(outputs) }()
+	for range streams {
+		output, input, err := newPipe()
+		if err != nil {
+			closeAll(inputs)
+			return &StartError{p.Args[0], err}
+		}
+		outputs, inputs = append(outputs, output), append(inputs, input)
+	}
+	process, err := h.local.start(p, []*os.File{h.local.stdin, inputs[0], inputs[len(inputs)-1]})
+	closeAll(inputs)
 	if err != nil {
 		return &StartError{p.Args[0], err}
 	}
-	defer output.Close()
-	process, err := h.local.start(p, []*os.File{h.local.stdin, input, input})
-	_ = input.Close()
-	if err != nil {
-		return &StartError{p.Args[0], err}
+	var helpers sync.WaitGroup
+	helpers.Go(func() {
+		err = h.local.groups.wait(ctx, process, h.task.Job)
+		for _, output := range outputs {
+			_ = output.SetReadDeadline(time.Now().Add(lingerTime))
+		}
+	})
+	if p.Watch != nil {
+		helpers.Go(func() { h.copyLines(&outputPipe{file: outputs[1]}, Stderr, p.Watch) })
 	}
-	exited := make(chan error, 1)
-	go func() {
-		err := h.local.groups.wait(ctx, process, h.task.Job)
-		_ = output.SetReadDeadline(time.Now().Add(lingerTime))
-		exited <- err
-	}()
-	h.copyLines(&outputPipe{file: output}, Stdout)
-	return <-exited
+	h.copyLines(&outputPipe{file: outputs[0]}, Stdout, p.Watch)
+	helpers.Wait()
+	return err
+}
+
+func closeAll(pipes []*os.File) {
+	for _, pipe := range pipes {
+		_ = pipe.Close()
+	}
 }
 
 func (l *Local) start(p Process, files []*os.File) (*os.Process, error) {
-	program, err := FindProgram(p.Args[0], p.Dir, l.path)
+	path, env := l.path, append([]string{"PWD=" + p.Dir}, p.Env...)
+	if p.DirFirst {
+		path = append([]string{"."}, path...)
+		env = slices.Insert(env, 0, "PATH="+strings.Join(path, string(filepath.ListSeparator)))
+	}
+	program, err := FindProgram(p.Args[0], p.Dir, path)
 	if err = cmp.Or(err, l.stdinErr); err != nil {
 		return nil, err
 	}
-	attributes := &os.ProcAttr{Dir: p.Dir, Env: mergeEnv(l.env, append([]string{"PWD=" + p.Dir}, p.Env...)), Files: files, Sys: ownGroup()}
+	attributes := &os.ProcAttr{Dir: p.Dir, Env: mergeEnv(l.env, env), Files: files, Sys: ownGroup()}
 	process, err := os.StartProcess(program, p.Args, attributes)
-	if errors.Is(err, syscall.ENOEXEC) {
+	// A file that flowrun has just written stays busy while another job, forked meanwhile, has yet to exec.
+	for wait := time.Millisecond; errors.Is(err, syscall.ETXTBSY) && wait < time.Second; wait *= 2 {
+		time.Sleep(wait)
+		process, err = os.StartProcess(program, p.Args, attributes)
+	}
+	switch {
+	case errors.Is(err, syscall.ENOEXEC):
 		// Java, like a shell, hands a file without "#!" to sh.
 		return os.StartProcess("/bin/sh", append([]string{"sh", program}, p.Args[1:]...), attributes)
-	}
-	if errors.Is(err, fs.ErrNotExist) {
+	case errors.Is(err, fs.ErrNotExist):
 		return nil, explainNotFound(program, p.Dir)
 	}
 	return process, err

@@ -12,7 +12,9 @@ import (
 
 // Options describe one run. Zero durations mean no limit.
 type Options struct {
-	Run, Flow string
+	Run, Flow, Label string
+	// Speakers are ids, besides those of the rules' nodes, that events may carry.
+	Speakers []string
 	// Slots is how many jobs may run at once.
 	Slots               int
 	Timeout, JobTimeout time.Duration
@@ -29,7 +31,7 @@ func Run(ctx context.Context, rules Rules, executor Executor, observer Observer,
 		timer := time.AfterFunc(options.Timeout, func() { cancel(fmt.Errorf("the run took longer than --timeout %s", options.Timeout)) })
 		defer timer.Stop()
 	}
-	began := Began{Time: time.Now(), Run: options.Run, Flow: options.Flow, Jobs: rules.Nodes()}
+	began := Began{Time: time.Now(), Run: options.Run, Flow: options.Flow, Jobs: rules.Nodes(), Label: options.Label, Speakers: options.Speakers}
 	l := &loop{
 		Options: options, rules: rules, executor: executor, tally: NewTally(began),
 		publisher: publisher{observer: observer, fail: cancel},
@@ -142,6 +144,9 @@ func (l *loop) apply(step Step) {
 		case Change:
 			event.Time = now
 			l.change(event)
+		case Added:
+			l.tally.Add(event)
+			l.publish(event)
 		case Note:
 			event.Time = now
 			l.publish(event)

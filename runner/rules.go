@@ -23,7 +23,7 @@ type Rules interface {
 
 // Step is what the rules decided after one piece of news.
 type Step struct {
-	// Events holds a Change or a Note for each decision, without a time.
+	// Events holds a Change, an Added or a Note for each decision, without a time.
 	Events []Event
 	Tasks  []*Task
 	// Kill names jobs whose tasks are to end now.

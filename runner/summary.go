@@ -17,8 +17,9 @@ type Outcome struct {
 
 // Summary closes a run.
 type Summary struct {
-	Run  string `json:"run"`
-	Flow string `json:"flow"`
+	Run   string `json:"run"`
+	Flow  string `json:"flow"`
+	Label string `json:"label,omitempty"`
 	Outcome
 	Start time.Time   `json:"start"`
 	End   time.Time   `json:"end"`
@@ -65,12 +66,30 @@ type Tally struct {
 
 // NewTally starts with every node READY.
 func NewTally(began Began) *Tally {
-	t := &Tally{Summary: Summary{Run: began.Run, Flow: began.Flow, Start: began.Time}, index: make(map[string]int, len(began.Jobs))}
+	t := &Tally{Summary: Summary{Run: began.Run, Flow: began.Flow, Label: began.Label, Start: began.Time}, index: make(map[string]int, len(began.Jobs))}
 	t.Jobs = make([]JobResult, len(began.Jobs))
 	for i, node := range began.Jobs {
 		t.index[node.ID], t.Jobs[i] = i, JobResult{Node: node, Status: Ready}
 	}
 	return t
+}
+
+// Add lists new nodes after the one that starts them.
+func (t *Tally) Add(added Added) {
+	at := len(t.Jobs)
+	if outer, known := t.index[added.Outer]; known {
+		at, t.Jobs[outer].Embeds = outer+1, true
+	}
+	var results []JobResult
+	for _, node := range added.Jobs {
+		if _, known := t.index[node.ID]; !known {
+			results = append(results, JobResult{Node: node, Status: Ready})
+		}
+	}
+	t.Jobs = slices.Insert(t.Jobs, at, results...)
+	for i := at; i < len(t.Jobs); i++ {
+		t.index[t.Jobs[i].ID] = i
+	}
 }
 
 // Apply records a change, and returns the node's result so far.

@@ -30,6 +30,8 @@ type call struct {
 	flags *cli.Context
 	// params are those of -p alone.
 	params *props.Layer
+	// paths are those of --map alone.
+	paths []config.Path
 	// namedConfig is the file of --config, or nil. It is read once, however many projects there are.
 	namedConfig *config.Config
 }
@@ -52,7 +54,11 @@ func action(system System, most int, do func(call) error) cli.ActionFunc {
 		if err != nil {
 			return err
 		}
-		return do(call{System: system, flags: c, params: params, namedConfig: named})
+		paths, err := parsePaths(c)
+		if err != nil {
+			return err
+		}
+		return do(call{System: system, flags: c, params: params, paths: paths, namedConfig: named})
 	}
 }
 
@@ -60,6 +66,9 @@ func (c call) json() bool { return c.flags.String("format") == formatJSON }
 
 // terminal returns out as a file if it is a terminal that understands escape codes.
 func (c call) terminal(out io.Writer) (*os.File, bool) {
+	if shared, ok := out.(*sharedWriter); ok {
+		out = shared.out
+	}
 	file, ok := out.(*os.File)
 	return file, ok && isatty.IsTerminal(file.Fd()) && c.getenv("TERM") != "dumb"
 }
@@ -123,13 +132,12 @@ func (c call) load(path string, exclude ...string) (*engine.Project, error) {
 		opened.Close()
 		return nil, err
 	}
-	project := engine.Load(opened, engine.Options{Params: settings.RunParams(opened, c.params), Azkaban: settings.Server})
-	project.Findings = settings.Filter(project.Findings)
+	project := engine.Load(opened, engine.Options{Config: settings, Params: c.params, Paths: c.paths, User: c.user(), Zone: c.zone()})
 	return project, nil
 }
 
-// withFlows loads the project of the first argument, and hands do the flows that the arguments pick.
-func (c call) withFlows(do func(*engine.Project, []*flow.Flow) error) error {
+// withProject loads the project of the first argument, and hands it to do if it can be run.
+func (c call) withProject(do func(*engine.Project) error) error {
 	project, err := c.load(c.flags.Args().Get(0))
 	if err != nil {
 		return err
@@ -139,27 +147,29 @@ func (c call) withFlows(do func(*engine.Project, []*flow.Flow) error) error {
 		c.warn(c.style(c.Stderr).Verdict(project.Verdict(engine.Request{})))
 		return exitUnusable
 	}
-	flows, err := project.Flows(c.flags.Args().Get(1))
-	if err != nil {
-		return err
-	}
-	if len(flows) == 0 {
-		c.warn(c.style(c.Stderr).Findings(project, project.Findings))
-	}
-	return do(project, flows)
+	return do(project)
+}
+
+// withFlows is withProject, with the flows that the arguments pick.
+func (c call) withFlows(do func(*engine.Project, []*flow.Flow) error) error {
+	return c.withProject(func(project *engine.Project) error {
+		flows, err := project.Flows(c.flags.Args().Get(1))
+		if err != nil {
+			return err
+		}
+		if len(flows) == 0 {
+			c.warn(c.style(c.Stderr).Verdict(project.Verdict(engine.Request{})))
+		}
+		return do(project, flows)
+	})
 }
 
 // request describes a run in the project's own folder, which is what a command that runs nothing looks at.
 func (c call) request(project *engine.Project) (engine.Request, error) {
-	settings, err := c.configOf(project.Source)
-	if err != nil {
-		return engine.Request{}, err
-	}
-	params := settings.RunParams(project.Source, c.params)
 	root, err := filepath.Abs(project.Source.Root)
 	zone := c.zone()
 	now := func() time.Time { return time.Now().In(zone) }
-	return engine.Request{Params: params, Start: now(), Now: now, Number: 1, UUID: newUUID(), User: c.user(), Root: root}, err
+	return engine.Request{Params: project.Params, Start: now(), Now: now, Number: 1, UUID: newUUID(), User: c.user(), Project: root, Root: root}, err
 }
 
 // zone returns the local zone under its own name, which a flow can read.

@@ -24,58 +24,63 @@ type execution struct {
 	flow       *flow.Flow
 	request    engine.Request
 	interrupts *interrupts
-	// logSubfolder, if set, starts the name of this run's own folder in logDir.
-	logDir, logSubfolder string
+	// several means that the command has other runs, and overlaps that they go on at the same time.
+	several, overlaps bool
+
+	record  record.Run
+	copy    *workspace.Copy
+	journal *record.Journal
 }
 
-func (e execution) run() (summary runner.Summary, err error) {
+// open makes the run's folder, with its copy of the project and its journal.
+func (e *execution) open() error {
 	home, err := record.FindHome(e.getenv)
 	if err != nil {
-		return summary, err
+		return err
 	}
-	if e.logDir != "" {
-		if err := os.MkdirAll(e.logDir, 0o777); err != nil {
-			return summary, fmt.Errorf("cannot use --log-dir %s: %w", e.logDir, flow.Cause(err))
+	if dir := e.flags.String("log-dir"); dir != "" {
+		if err := os.MkdirAll(dir, 0o777); err != nil {
+			return fmt.Errorf("cannot use --log-dir %s: %w", dir, flow.Cause(err))
 		}
 	}
-	run, err := home.NewRun()
+	if e.record, err = home.NewRun(); err != nil {
+		return err
+	}
+	r := &e.request
+	r.Number, r.UUID, r.Start, r.Dir, r.Cluster = e.record.Number, newUUID(), r.Now(), e.record.Dir, cmp.Or(r.Cluster, e.record.ClusterDir())
+	if !e.flags.Bool("in-place") {
+		r.Root = e.record.WorkDir()
+		e.copy, err = workspace.Make(e.project.Tree, r.Root, func() error { return context.Cause(e.interrupts.ctx) })
+	}
+	if err == nil {
+		origin := record.Origin{Project: r.Project}
+		// Without it the run is only harder to find again.
+		origin.Dir, _ = os.Getwd()
+		e.journal, err = e.record.NewJournal(origin)
+	}
 	if err != nil {
-		return summary, err
+		// No job has run, so there is nothing to keep.
+		_ = os.RemoveAll(e.record.Dir)
 	}
-	origin := record.Origin{Project: e.request.Root}
-	// Without it the run is only harder to find again.
-	origin.Dir, _ = os.Getwd()
-	e.request.Number, e.request.UUID, e.request.Start = run.Number, newUUID(), e.request.Now()
-	var copied *workspace.Copy
-	if e.flags.Bool("in-place") {
-		e.request.TempDir = run.Dir
-	} else {
-		e.request.Root = run.WorkDir()
-		if copied, err = workspace.Make(e.project.Tree, run.WorkDir(), func() error { return context.Cause(e.interrupts.ctx) }); err != nil {
-			// No job has run, so there is nothing to keep.
-			_ = os.RemoveAll(run.Dir)
-			return summary, err
-		}
-	}
-	journal, err := run.NewJournal(origin)
-	if err != nil {
-		_ = os.RemoveAll(run.Dir)
-		return summary, err
-	}
-	observers := e.observers(run, journal)
-	summary, err = e.execute(run, observers)
-	if copied != nil && copied.Prune() {
-		summary.Files = copied.Dir
-	}
-	return summary, cmp.Or(err, observers.Observe(summary), journal.Close())
+	return err
 }
 
-func (e execution) observers(run record.Run, journal *record.Journal) runner.Observers {
-	observers := runner.Observers{journal}
-	logPath := journal.LogPath
-	if dir := e.logDir; dir != "" {
-		if e.logSubfolder != "" {
-			dir = filepath.Join(dir, e.logSubfolder+"-"+run.ID())
+func (e *execution) run() (runner.Summary, error) {
+	observers := e.observers()
+	summary, err := e.execute(observers)
+	if e.copy != nil {
+		e.copy.Prune()
+	}
+	summary.Files = e.record.Written()
+	return summary, cmp.Or(err, observers.Observe(summary), e.journal.Close())
+}
+
+func (e *execution) observers() runner.Observers {
+	observers := runner.Observers{e.journal}
+	logPath := e.journal.LogPath
+	if dir := e.flags.String("log-dir"); dir != "" {
+		if e.several {
+			dir = filepath.Join(dir, flow.FileStem(cmp.Or(e.request.Label, e.flow.Name))+"-"+e.record.ID())
 		}
 		logs := console.NewLogDir(dir)
 		observers, logPath = append(observers, logs), logs.LogPath
@@ -83,15 +88,17 @@ func (e execution) observers(run record.Run, journal *record.Journal) runner.Obs
 	if e.json() {
 		return append(observers, jsonout.NewEvents(e.Stdout))
 	}
-	return append(observers, console.NewRun(e.Stdout, console.RunOptions{
-		Style: e.style(e.Stdout), Verbose: e.flags.Bool("verbose"), Columns: e.columns(), LogPath: logPath,
-	}))
+	options := console.RunOptions{Style: e.style(e.Stdout), Verbose: e.flags.Bool("verbose"), Labelled: e.overlaps, LogPath: logPath}
+	if !e.overlaps {
+		options.Columns = e.columns()
+	}
+	return append(observers, console.NewRun(e.Stdout, options))
 }
 
-func (e execution) execute(run record.Run, observer runner.Observer) (runner.Summary, error) {
+func (e *execution) execute(observer runner.Observer) (runner.Summary, error) {
 	local := runner.NewLocal(runner.LocalOptions{Env: e.Env, Grace: e.flags.Duration("kill-grace"), Force: e.interrupts.again})
 	summary, err := runner.Run(e.interrupts.ctx, e.project.Rules(e.flow, e.request), local, observer, runner.Options{
-		Run: run.ID(), Flow: e.flow.Name, Slots: e.flags.Int("jobs"),
+		Run: e.record.ID(), Flow: e.flow.Name, Label: e.request.Label, Speakers: e.project.Speakers(e.flow), Slots: e.flags.Int("jobs"),
 		Timeout: e.flags.Duration("timeout"), JobTimeout: e.flags.Duration("job-timeout"),
 	})
 	for _, job := range local.Close() {

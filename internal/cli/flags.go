@@ -70,6 +70,28 @@ func paramFlag() cli.Flag {
 	return listFlag("param", "set the run parameter `KEY=VALUE`", "p", "D")
 }
 
+// projectFlags are those that change what a project means.
+func projectFlags() []cli.Flag {
+	return []cli.Flag{paramFlag(), listFlag("map", "let a local path stand in for one of the server or cluster: `FROM=TO`"), configFlag()}
+}
+
+func parsePaths(c *cli.Context) ([]config.Path, error) {
+	var paths []config.Path
+	for _, pair := range c.StringSlice("map") {
+		// A partition's name may hold "=", but a local path that starts like one is the right side.
+		at := strings.IndexByte(pair, '=')
+		if later := max(strings.LastIndex(pair, "=/"), strings.LastIndex(pair, "=.")); later > at {
+			at = later
+		}
+		path, err := config.NewPath(pair[:max(at, 0)], pair[at+1:], ".")
+		if err != nil {
+			return nil, fmt.Errorf("--map takes FROM=TO, and cannot use %q: %w", pair, err)
+		}
+		paths = append(paths, path)
+	}
+	return paths, nil
+}
+
 func parseParams(c *cli.Context) (*props.Layer, error) {
 	var entries []props.Entry
 	for _, pair := range c.StringSlice("param") {

@@ -10,7 +10,7 @@ import (
 
 func generalHelp(commands []*cli.Command) string {
 	var text strings.Builder
-	text.WriteString(`flowrun checks and runs Azkaban projects locally, with the results that the server gives.
+	text.WriteString(`flowrun checks and runs Azkaban and Oozie projects locally, with the results that the server gives.
 
 Usage: flowrun COMMAND [PATH [FLOW]] [flags]
 

@@ -16,7 +16,7 @@ func listCommand(system System) *cli.Command {
 		Usage:       "list a project's flows, their sizes and the parameters that they need",
 		ArgsUsage:   "[PATH]",
 		Description: "Examples:\n  flowrun list etl/\n  flowrun list etl.zip --format json",
-		Flags:       append(outputFlags(), paramFlag(), configFlag()),
+		Flags:       append(projectFlags(), outputFlags()...),
 		Action:      action(system, 1, call.list),
 	}
 }
@@ -42,7 +42,7 @@ func graphCommand(system System) *cli.Command {
 		Usage:       "show which job waits for which",
 		ArgsUsage:   "[PATH [FLOW]]",
 		Description: "With no FLOW, every flow is shown.\n\nExamples:\n  flowrun graph etl/ nightly\n  flowrun graph etl/ --format json",
-		Flags:       append(outputFlags(), configFlag()),
+		Flags:       append(projectFlags(), outputFlags()...),
 		Action:      action(system, 2, call.graph),
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"flowrun/flow"
+	"flowrun/flow/oozie"
 	"flowrun/internal/engine"
 	"flowrun/internal/jsonout"
 	"flowrun/internal/pack"
@@ -47,6 +48,9 @@ func (c call) pack() error {
 	archive, err := pack.Prepare(project, pack.Options{Output: output, Config: c.flags.String("config"), Settings: settings, Params: c.params})
 	if err != nil {
 		return err
+	}
+	if archive.Project.Kind == oozie.Kind {
+		return errors.New("pack is for Azkaban projects; an Oozie application is copied to the cluster as a folder")
 	}
 	verdict, result := archive.Project.Verdict(engine.Request{}), pack.Result{Output: output}
 	if verdict.Count(flow.Error) == 0 {

@@ -14,7 +14,6 @@ import (
 	"flowrun/internal/engine"
 	"flowrun/internal/jsonout"
 	"flowrun/internal/workspace"
-	"flowrun/runner"
 	scheduler "flowrun/runner/azkaban"
 )
 
@@ -29,16 +28,14 @@ Examples:
   flowrun run etl/ nightly -p dt=2020-06-26
   flowrun run etl/nightly.flow --dry-run
   flowrun run etl.zip --skip 'export_*' -j 2 > run.log`,
-		Flags: slices.Concat([]cli.Flag{
-			paramFlag(),
-			configFlag(),
+		Flags: slices.Concat(projectFlags(), []cli.Flag{
 			switchFlag("dry-run", "print the order and each final command; start nothing, write nothing", "n"),
 			switchFlag("all", "run every flow in turn"),
 			listFlag("skip", "leave out `JOB`, a full id or a glob"),
 			choiceFlag("on-failure", "the `ACTION` after a failure",
 				string(scheduler.FinishRunning), string(scheduler.CancelAll), string(scheduler.FinishPossible)),
 			switchFlag("in-place", "run in the project's own folder, not in a copy"),
-		}, executionFlags(), outputFlags()),
+		}, dateFlags(), executionFlags(), outputFlags()),
 		Action: action(system, 2, call.run),
 	}
 }
@@ -71,24 +68,55 @@ func (c call) run() error {
 			return err
 		}
 		request.OnFailure = scheduler.FailureAction(c.flags.String("on-failure"))
-		if request.Skipped, err = engine.Match(flows, c.flags.StringSlice("skip")); err != nil {
+		if request.Skipped, err = project.Match(flows, c.flags.StringSlice("skip")); err != nil {
 			return fmt.Errorf("--skip: %w", err)
 		}
+		runs, err := c.planRuns(project, flows, request)
+		if err != nil {
+			return err
+		}
 		if c.flags.Bool("dry-run") {
-			return c.dryRun(project, flows, request)
+			return c.dryRun(project, flows, runs)
 		}
 		if err := c.checkRunnable(project, flows); err != nil {
 			return err
 		}
-		c.warn(c.style(c.Stderr).Brief(project, project.FindingsOf(flows)))
-		return c.runEach(project, flows, request)
+		c.announce(project, flows, request)
+		return (&batch{call: c, project: project, pending: runs, several: c.flags.Bool("all") || len(runs) > 1}).run()
 	})
 }
 
-func (c call) dryRun(project *engine.Project, flows []*flow.Flow, request engine.Request) error {
-	plans := make([]engine.Plan, len(flows))
-	for i, f := range flows {
-		plans[i] = project.Plan(f, request)
+// planRuns makes a run of each flow, or of each action of the coordinators that start it.
+func (c call) planRuns(project *engine.Project, flows []*flow.Flow, request engine.Request) ([]plannedRun, error) {
+	dry, dated := c.flags.Bool("dry-run"), c.flags.IsSet("from-date") || c.flags.IsSet("to-date")
+	coordinators := project.Coordinators(flows)
+	if dry && !dated {
+		coordinators = slices.DeleteFunc(coordinators, func(s *engine.Schedule) bool { return s.Coordinator.Unknown != nil })
+	}
+	var runs []plannedRun
+	inTurn := &lane{width: 1}
+	for _, f := range flows {
+		if !slices.ContainsFunc(coordinators, func(s *engine.Schedule) bool { return s.Flow == f }) {
+			runs = append(runs, plannedRun{f, request, inTurn})
+		}
+	}
+	switch {
+	case len(flows) > 1 && len(runs) > 0 && !dry && !c.flags.Bool("all"):
+		names := (&flow.Project{Flows: flows}).FlowNames()
+		return nil, fmt.Errorf("there are %d flows: %s; name one after the path, or use --all", len(flows), flow.List(names, 20))
+	case len(coordinators) == 0 && dated:
+		return nil, errors.New("--from-date and --to-date choose among a coordinator's actions, and no coordinator starts this flow")
+	case len(coordinators) == 0:
+		return runs, nil
+	}
+	actions, err := c.planActions(project, coordinators, request, dry && !dated)
+	return append(runs, actions...), err
+}
+
+func (c call) dryRun(project *engine.Project, flows []*flow.Flow, runs []plannedRun) error {
+	plans := make([]engine.Plan, len(runs))
+	for i, run := range runs {
+		plans[i] = project.Plan(run.flow, run.request)
 	}
 	if len(flows) > 0 {
 		c.warn(c.style(c.Stderr).Brief(project, project.FindingsOf(flows)))
@@ -103,13 +131,19 @@ func (c call) dryRun(project *engine.Project, flows []*flow.Flow, request engine
 	return c.print(strings.Join(texts, "\n"))
 }
 
+// announce says what is likely to go wrong before the first job starts.
+func (c call) announce(project *engine.Project, flows []*flow.Flow, request engine.Request) {
+	c.warn(c.style(c.Stderr).Brief(project, project.FindingsOf(flows)))
+	for _, f := range flows {
+		if needed := project.Parameters(f, request); len(needed) > 0 {
+			c.warn(fmt.Sprintf("flow %s seems to need %s; a job that lacks a value fails\n", console.Clean(f.Name), console.Clean(console.ParameterFlags(needed))))
+		}
+	}
+}
+
 func (c call) checkRunnable(project *engine.Project, flows []*flow.Flow) error {
 	if len(flows) == 0 {
 		return exitUnusable
-	}
-	if len(flows) > 1 && !c.flags.Bool("all") {
-		names := (&flow.Project{Flows: flows}).FlowNames()
-		return fmt.Errorf("there are %d flows: %s; name one after the path, or use --all", len(flows), flow.List(names, 20))
 	}
 	for _, f := range flows {
 		if f.Broken != nil {
@@ -124,54 +158,4 @@ func (c call) checkRunnable(project *engine.Project, flows []*flow.Flow) error {
 		return errors.New("--in-place needs a folder, not a zip")
 	}
 	return nil
-}
-
-func (c call) runEach(project *engine.Project, flows []*flow.Flow, request engine.Request) error {
-	interrupts := watchSignals()
-	defer interrupts.release()
-	var summaries []runner.Summary
-	var result error
-	for i, f := range flows {
-		if needed := project.Parameters(f, request); len(needed) > 0 {
-			c.warn(fmt.Sprintf("flow %s seems to need %s; a job that lacks a value fails\n", console.Clean(f.Name), console.ParameterFlags(needed)))
-		}
-		if i > 0 && !c.json() {
-			if err := c.print("\n"); err != nil {
-				return err
-			}
-		}
-		e := execution{call: c, project: project, flow: f, request: request, interrupts: interrupts, logDir: c.flags.String("log-dir")}
-		if e.logDir != "" && c.flags.Bool("all") {
-			e.logSubfolder = flow.FileStem(f.Name)
-		}
-		summary, err := e.run()
-		if code, interrupted := interrupts.exitCode(); interrupted {
-			return code
-		} else if err != nil {
-			return err
-		}
-		if summaries = append(summaries, summary); !summary.OK || c.failsStrictly(project, summary) {
-			result = exitFailed
-		}
-	}
-	if len(summaries) > 1 && !c.json() {
-		return errors.Join(c.print("\n"+c.style(c.Stdout).Runs(summaries)), result)
-	}
-	return result
-}
-
-func (c call) failsStrictly(project *engine.Project, summary runner.Summary) bool {
-	if !c.flags.Bool("strict") {
-		return false
-	}
-	reason := ""
-	if i := slices.IndexFunc(summary.Jobs, func(job runner.JobResult) bool { return job.Status == runner.Failed }); i >= 0 {
-		reason = summary.Jobs[i].ID + " failed"
-	} else if !project.Accepted() {
-		reason = "the server would refuse the project"
-	}
-	if reason != "" {
-		c.warn("flowrun: --strict: " + console.Clean(reason) + "\n")
-	}
-	return reason != ""
 }

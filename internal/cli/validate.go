@@ -29,9 +29,7 @@ Examples:
 		Flags: slices.Concat([]cli.Flag{
 			switchFlag("recursive", "find the projects below each folder", "r"),
 			switchFlag("strict", "fail on warnings too"),
-			paramFlag(),
-			configFlag(),
-		}, outputFlags(formatGitHub, formatSARIF)),
+		}, projectFlags(), outputFlags(formatGitHub, formatSARIF)),
 		Action: action(system, -1, call.validate),
 	}
 }

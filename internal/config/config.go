@@ -3,7 +3,6 @@ package config
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,14 +10,17 @@ import (
 
 	"flowrun/flow"
 	"flowrun/flow/azkaban"
+	"flowrun/flow/oozie"
 	"flowrun/flow/props"
 )
 
 // Config is what one file sets. The zero value is that of a project without the file.
 type Config struct {
-	Params []props.Entry
-	Server azkaban.Server
-	Ignore []flow.Rule
+	Params  []props.Entry
+	Paths   []Path
+	Azkaban azkaban.Server
+	Oozie   oozie.Server
+	Ignore  []flow.Rule
 
 	file, text string
 }
@@ -29,7 +31,8 @@ func Parse(file, text string) (Config, error) {
 	r := &reader{file: file}
 	r.fields(r.parse(text), "the file", []field{
 		{"params", func(p pair) { config.Params = r.params(p.value) }},
-		{"server", func(p pair) { config.Server = r.server(p.value) }},
+		{"paths", func(p pair) { config.Paths = r.paths(p.value) }},
+		{"server", func(p pair) { config.Azkaban, config.Oozie = r.server(p.value) }},
 		{"ignore", func(p pair) { config.Ignore = r.rules(p.value) }},
 	})
 	if r.problem != nil {
@@ -55,25 +58,6 @@ func (r *reader) params(node *yaml.Node) []props.Entry {
 		entries = append(entries, props.Entry{Key: p.key.text, Value: value.text, KeyPos: p.key.pos, ValuePos: value.pos})
 	}
 	return entries
-}
-
-func (r *reader) server(node *yaml.Node) (server azkaban.Server) {
-	r.fields(node, "server", []field{
-		{"job.max.Xms", func(p pair) { server.MaxXms = r.memory(p) }},
-		{"job.max.Xmx", func(p pair) { server.MaxXmx = r.memory(p) }},
-		{"azkaban.executor.runtimeProps.override.eager", func(p pair) { server.EagerParams = r.boolean(p) }},
-	})
-	return server
-}
-
-var memorySize = regexp.MustCompile(`^[0-9]{1,18}[kKmMgG]?$`)
-
-func (r *reader) memory(p pair) string {
-	value := r.text(p.value, p.key.text)
-	if !memorySize.MatchString(value.text) {
-		r.fail(value.pos, p.key.text+" must be a memory size, not "+quote(value.text), "write a whole number with K, M or G, such as 8G")
-	}
-	return value.text
 }
 
 func (r *reader) rules(node *yaml.Node) []flow.Rule {

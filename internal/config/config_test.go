@@ -44,8 +44,8 @@ func TestParseAsPeopleSaveIt(t *testing.T) {
 			if diff := cmp.Diff([]string{"f:2:3 dt=2020-06-26", "f:4:3 same=010", "f:5:3 word=null", "f:6:3 blank=", "f:3:20 code=010"}, params); diff != "" {
 				t.Error(diff)
 			}
-			if want := (azkaban.Server{MaxXms: "512m", MaxXmx: "8G", EagerParams: true}); config.Server != want {
-				t.Errorf("server = %+v, want %+v", config.Server, want)
+			if want := (azkaban.Server{MaxXms: "512m", MaxXmx: "8G", EagerParams: true}); config.Azkaban != want {
+				t.Errorf("server = %+v, want %+v", config.Azkaban, want)
 			}
 			if !slices.Equal(config.Ignore, []flow.Rule{flow.RuleEndsKilled, flow.RuleExecBit}) {
 				t.Errorf("ignore = %v", config.Ignore)
@@ -56,7 +56,7 @@ func TestParseAsPeopleSaveIt(t *testing.T) {
 
 func TestParseEmpty(t *testing.T) {
 	for _, text := range []string{"", "\n", props.BOM, "# nothing yet\n", "---\n", "params:\nserver:\nignore:\n"} {
-		if config, err := Parse("f", text); err != nil || config.Params != nil || config.Ignore != nil || config.Server != (azkaban.Server{}) {
+		if config, err := Parse("f", text); err != nil || config.Params != nil || config.Ignore != nil || config.Azkaban != (azkaban.Server{}) {
 			t.Errorf("Parse(%q) = %+v, %v", text, config, err)
 		}
 	}

@@ -101,6 +101,9 @@ func (s Style) Verdict(v engine.Verdict) string {
 		counts = flow.Count(len(v.Flows), "flow") + ", " + counts
 	}
 	fmt.Fprintf(&out, "%s: %s (%s)\n", s.bold(Clean(v.Path)), verdict, counts)
+	for _, path := range v.Elsewhere {
+		fmt.Fprintf(&out, "  not in this project, so not checked: %s\n", Clean(path))
+	}
 	for _, f := range v.Flows {
 		if len(f.Parameters) > 0 {
 			fmt.Fprintf(&out, "  flow %s needs parameters: %s\n", Clean(f.Name), strings.Join(f.Parameters, ", "))

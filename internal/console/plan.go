@@ -14,15 +14,15 @@ import (
 func (s Style) Plan(plan engine.Plan, verbose bool) string {
 	steps, last := stepNumbers(plan.Flow)
 	var out strings.Builder
-	fmt.Fprintf(&out, "%s: %s in %s", s.bold("flow "+Clean(plan.Flow.Name)), flow.Count(plan.Flow.JobCount(), "job"), flow.Count(last, "step"))
-	if last < plan.Flow.JobCount() {
+	fmt.Fprintf(&out, "%s: %s in %s", s.title(plan.Flow.Name, plan.Label), flow.Count(plan.Flow.JobCount(), "job"), flow.Count(last, "step"))
+	if steered := slices.ContainsFunc(plan.Flow.Nodes, func(node *flow.Node) bool { return node.Control }); !steered && last < plan.Flow.JobCount() {
 		out.WriteString("; jobs with the same number can run side by side")
 	}
 	out.WriteString("\n\n")
 	digits := len(strconv.Itoa(last))
 	for i, step := range plan.Steps {
 		number := strconv.Itoa(steps[i])
-		if step.Embeds {
+		if step.Embeds || step.Control {
 			number = ""
 		}
 		nesting := strings.Repeat("  ", step.Depth())
@@ -48,9 +48,20 @@ func relations(node *flow.Node) string {
 		text = "  (" + node.Type + ")"
 	}
 	if len(node.Parents) > 0 {
-		text += "  after " + flow.List(flow.IDs(node.Parents), 8)
+		text += "  after " + flow.List(arrivals(node), 8)
 	}
 	return text
+}
+
+// arrivals names a node's parents, each with when it leads there unless that goes without saying.
+func arrivals(node *flow.Node) []string {
+	names := flow.IDs(node.Parents)
+	for i, via := range node.Via {
+		if via != "" && via != "ok" {
+			names[i] += " (" + via + ")"
+		}
+	}
+	return names
 }
 
 func (s Style) stepLines(step engine.Step, parameters []string, verbose bool) []string {
@@ -62,10 +73,15 @@ func (s Style) stepLines(step engine.Step, parameters []string, verbose bool) []
 		lines = append(lines, s.yellow("if ")+Clean(step.Condition))
 	}
 	if verbose && len(step.Commands) > 0 {
-		lines = append(lines, s.faint("in "+Clean(step.Dir)))
+		if step.Dir != "" {
+			lines = append(lines, s.faint("in "+Clean(step.Dir)))
+		}
 		for _, pair := range step.Env {
 			lines = append(lines, s.faint("with "+Clean(pair)))
 		}
+	}
+	for _, effect := range step.Effects {
+		lines = append(lines, s.faint(markInfo+" ")+Clean(effect))
 	}
 	for _, command := range step.Commands {
 		lines = append(lines, s.faint("$ ")+Clean(command.String()))
@@ -74,11 +90,23 @@ func (s Style) stepLines(step engine.Step, parameters []string, verbose bool) []
 		}
 	}
 	given := slices.DeleteFunc(slices.Clone(step.Missing), func(name string) bool { return slices.Contains(parameters, name) })
-	if len(given) > 0 {
+	if len(given) > 0 && step.Dir != "" {
 		lines = append(lines, s.faint("takes "+strings.Join(given, ", ")+" from a parent's output"))
 	}
-	if step.Problem != nil && len(step.Missing) == 0 {
+	switch {
+	case step.Problem == nil || len(step.Missing) > 0:
+	case step.Problem.Local:
+		lines = append(lines, s.yellow("cannot run here: ")+Clean(step.Problem.Error()))
+	default:
 		lines = append(lines, s.red("will fail: ")+Clean(step.Problem.Error()))
+	}
+	for _, child := range step.Child {
+		if !child.Control {
+			lines = append(lines, Clean(child.ID)+s.faint(Clean(relations(child.Node))))
+			for _, line := range s.stepLines(child, parameters, verbose) {
+				lines = append(lines, "  "+line)
+			}
+		}
 	}
 	return lines
 }
@@ -96,6 +124,9 @@ func stepNumbers(f *flow.Flow) (first []int, highest int) {
 		for _, parent := range node.Parents {
 			first[i] = max(first[i], last[parent.Index]+1)
 		}
+		if node.Control {
+			first[i]--
+		}
 		for around := node; around != nil; around = around.Outer {
 			last[around.Index] = max(last[around.Index], first[i])
 		}
@@ -110,7 +141,7 @@ func (s Style) Graph(f *flow.Flow) string {
 	for i, node := range f.Nodes {
 		var needs []string
 		if len(node.Parents) > 0 {
-			needs = append(needs, "after "+strings.Join(flow.IDs(node.Parents), ", "))
+			needs = append(needs, "after "+strings.Join(arrivals(node), ", "))
 		}
 		if node.Condition != "" {
 			needs = append(needs, "if "+node.Condition)

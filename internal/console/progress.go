@@ -46,6 +46,12 @@ func (p *progress) stop() {
 	}
 }
 
+func (p *progress) add(nodes int) {
+	if p != nil {
+		p.total += nodes
+	}
+}
+
 func (p *progress) count(job runner.JobResult) {
 	if p == nil {
 		return

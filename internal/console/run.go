@@ -15,6 +15,8 @@ import (
 type RunOptions struct {
 	Style   Style
 	Verbose bool
+	// Labelled puts the run's label on each line, for when several runs share the screen.
+	Labelled bool
 	// Columns returns the terminal's width. If it is nil, there is no live line of progress.
 	Columns func() int
 	// LogPath returns the file with a job's output.
@@ -57,6 +59,9 @@ func (r *Run) Observe(event runner.Event) error {
 	switch event := event.(type) {
 	case runner.Began:
 		out = r.begin(out, event)
+	case runner.Added:
+		r.tally.Add(event)
+		r.progress.add(len(event.Jobs))
 	case runner.Change:
 		out = r.change(out, event)
 	case runner.Output:
@@ -98,10 +103,13 @@ func (r *Run) begin(out []byte, began runner.Began) []byte {
 			jobs++
 		}
 	}
+	for _, id := range began.Speakers {
+		r.width = max(r.width, min(width(Clean(id)), widest))
+	}
 	if r.Columns != nil {
 		r.progress = startProgress(r.Style, len(began.Jobs), r.Columns, r.redraw)
 	}
-	return fmt.Appendf(out, "%s: %s, run %s\n", r.Style.bold("flow "+Clean(began.Flow)), flow.Count(jobs, "job"), began.Run)
+	return fmt.Appendf(out, "%s: %s, run %s\n", r.Style.title(began.Flow, began.Label), flow.Count(jobs, "job"), began.Run)
 }
 
 func (r *Run) redraw() {
@@ -143,6 +151,9 @@ func (r *Run) prefix(at time.Time, id string) string {
 	if job.label == "" {
 		name := Clean(id)
 		job.label = " " + r.Style.job(name, job.position) + padding(name, r.width) + " "
+	}
+	if r.Labelled {
+		return r.Style.faint(clock(at)+" "+Clean(r.tally.Label)) + job.label
 	}
 	return r.Style.faint(clock(at)) + job.label
 }

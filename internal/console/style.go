@@ -49,7 +49,7 @@ func (s Style) status(text string, status runner.Status) string {
 		return s.green(text)
 	case runner.Failed:
 		return s.red(text)
-	case runner.Killed, runner.FailedSucceeded, runner.Running:
+	case runner.Killed, runner.FailedSucceeded, runner.Running, runner.Waiting:
 		return s.yellow(text)
 	default:
 		return s.faint(text)

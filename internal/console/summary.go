@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -10,7 +11,9 @@ import (
 
 func (r *Run) summary(s runner.Summary) string {
 	var out strings.Builder
-	out.WriteString("\n" + r.resultTable(s.Jobs))
+	if s.Status != runner.Waiting && len(s.Jobs) > 0 {
+		out.WriteString("\n" + r.resultTable(s.Jobs))
+	}
 	if cause, ok := s.Job(s.Cause); ok {
 		out.WriteString("\n" + r.rootFailure(cause))
 	}
@@ -22,16 +25,23 @@ func (r *Run) summary(s runner.Summary) string {
 	if s.OK {
 		paint = func(text string) string { return r.Style.status(text, s.Status) }
 	}
-	fmt.Fprintf(&out, "%s %s in %s", r.Style.bold("flow "+Clean(s.Flow)), paint(string(s.Status)), duration(s.End.Sub(s.Start)))
+	fmt.Fprintf(&out, "%s %s in %s", r.Style.title(s.Flow, s.Label), paint(string(s.Status)), duration(s.End.Sub(s.Start)))
 	if s.Reason != "" {
 		out.WriteString(": " + Clean(s.Reason))
 	}
 	return out.String() + "\n"
 }
 
+func (s Style) title(name, label string) string {
+	if label != "" {
+		name += " for " + label
+	}
+	return s.bold("flow " + Clean(name))
+}
+
 func (r *Run) resultTable(jobs []runner.JobResult) string {
 	rows := [][]cell{r.Style.header("JOB", "STATUS", "TIME")}
-	for i, job := range jobs {
+	for _, job := range jobs {
 		took := ""
 		if !job.End.IsZero() {
 			took = duration(job.Duration())
@@ -46,7 +56,7 @@ func (r *Run) resultTable(jobs []runner.JobResult) string {
 			remarks = append(remarks, "not reached")
 		}
 		rows = append(rows, []cell{
-			{text: job.ID, paint: func(text string) string { return r.Style.job(text, i) }},
+			{text: job.ID, paint: func(text string) string { return r.Style.job(text, r.job(job.ID).position) }},
 			{text: string(job.Status), paint: func(text string) string { return r.Style.status(text, job.Status) }},
 			{text: took, right: true},
 			{text: strings.Join(remarks, "; "), paint: r.Style.faint},
@@ -81,9 +91,12 @@ func (r *Run) rootFailure(job runner.JobResult) string {
 // Runs writes a line for each of several runs.
 func (s Style) Runs(summaries []runner.Summary) string {
 	rows := [][]cell{s.header("FLOW", "RUN", "STATUS", "TIME")}
+	if summaries[0].Label != "" {
+		rows[0][0].text = "FOR"
+	}
 	for _, run := range summaries {
 		rows = append(rows, []cell{
-			{text: run.Flow}, {text: run.Run},
+			{text: cmp.Or(run.Label, run.Flow)}, {text: run.Run},
 			{text: string(run.Status), paint: func(text string) string { return s.status(text, run.Status) }},
 			{text: duration(run.End.Sub(run.Start)), right: true},
 			{text: flow.Shorten(run.Reason, 160), paint: s.faint},

@@ -81,18 +81,26 @@ func (s *search) visit(dir string) subtree {
 		inherits := tree.jobs.inherit(here.withSuffix(".properties"))
 		isRoot = isRoot || !tree.jobs.duplicates && (linked || inherits || here.hasConfig())
 	}
-	if isRoot {
-		project := Project{Path: dir}
-		for _, inner := range tree.marked {
-			project.Exclude = append(project.Exclude, inner.Path)
-		}
-		tree.inferred, tree.zips = []Project{project}, nil
+	submits, defines := here.oozieFiles()
+	// What lies below an Oozie application is part of it, unless it has a submission file of its own.
+	if submits && (defines || len(tree.inferred) > 0) {
+		return subtree{marked: append([]Project{{Path: dir, Exclude: paths(tree.marked)}}, tree.marked...)}
+	}
+	if isRoot || defines {
+		tree.inferred, tree.zips = []Project{{Path: dir, Exclude: paths(tree.marked)}}, nil
 	}
 	return tree
 }
 
+func paths(projects []Project) []string {
+	var dirs []string
+	for _, project := range projects {
+		dirs = append(dirs, project.Path)
+	}
+	return dirs
+}
+
 // marksProject reports whether a file says that this folder, with all below it, is one project.
-// Another engine's marker, such as Oozie's workflow.xml, belongs here.
 func (f folder) marksProject() bool { return len(f.withSuffix(".project")) > 0 }
 
 // projectAbove returns the nearest marked folder above dir, written the way in which dir is, or "".

@@ -9,30 +9,69 @@ import (
 	"time"
 
 	"flowrun/flow"
-	"flowrun/flow/azkaban"
+	"flowrun/flow/oozie"
 	"flowrun/flow/props"
+	"flowrun/internal/config"
 	"flowrun/internal/source"
 	"flowrun/runner"
-	scheduler "flowrun/runner/azkaban"
+	"flowrun/runner/azkaban"
 )
 
 // Project is a loaded project of any engine.
 type Project struct {
 	*flow.Project
-	Source  *source.Source
-	azkaban *azkaban.Project
+	Source *source.Source
+	Config config.Config
+	// Params and Paths are those of the flags and the configuration together.
+	Params *props.Layer
+	Paths  []flow.Mapping
+	// Schedules are the project's coordinators and triggers.
+	Schedules []*Schedule
+
+	driver    driver
+	elsewhere []string
 }
 
-// Options are what a project's findings depend on besides its files.
+// driver is what the engines do differently.
+type driver interface {
+	rules(f *flow.Flow, request Request) runner.Rules
+	steps(f *flow.Flow, request Request) []Step
+	parameters(f *flow.Flow, request Request) []string
+	plugins(f *flow.Flow) []string
+	// laterIDs are those of the nodes that join a flow only as it runs.
+	laterIDs(f *flow.Flow) []string
+}
+
+// Options are what a project's meaning depends on besides its files.
 type Options struct {
-	Params  *props.Layer
-	Azkaban azkaban.Server
+	Config config.Config
+	// Params and Paths are those of the flags, which beat the configuration's.
+	Params *props.Layer
+	Paths  []config.Path
+	User   string
+	// Zone stands for an Azkaban server's.
+	Zone *time.Location
 }
 
-// Load reads a project's definitions.
+// Load reads a project's definitions, and leaves out the findings that its configuration ignores.
 func Load(from *source.Source, options Options) *Project {
-	loaded := azkaban.Load(from.Tree, azkaban.Options{Server: options.Azkaban, Params: options.Params})
-	return &Project{Project: &loaded.Project, Source: from, azkaban: loaded}
+	p := &Project{Source: from, Config: options.Config, Params: options.Config.RunParams(from, options.Params), Paths: options.Config.Mappings(from, options.Paths)}
+	if isOozie(from) {
+		p.loadOozie(options)
+	} else {
+		p.loadAzkaban(options)
+	}
+	p.Findings = options.Config.Filter(p.Findings)
+	return p
+}
+
+// isOozie lets the file that the user named decide, and otherwise Azkaban's files, which nothing else is called.
+func isOozie(from *source.Source) bool {
+	if suffix := filepath.Ext(from.File); (suffix == ".xml" || suffix == ".properties") && oozie.Detect(from.Tree, from.File) {
+		return true
+	}
+	hasAzkabanFiles := slices.ContainsFunc([]string{".job", ".flow"}, func(suffix string) bool { return len(from.Tree.WithSuffix(suffix)) > 0 })
+	return !hasAzkabanFiles && oozie.Detect(from.Tree, "")
 }
 
 // Request describes one run of a flow.
@@ -43,34 +82,49 @@ type Request struct {
 	Number    int
 	UUID      string
 	User      string
-	OnFailure scheduler.FailureAction
+	OnFailure azkaban.FailureAction
 	// Skipped holds the ids of the nodes that are left out.
 	Skipped map[string]bool
-	// Root is the folder in which the jobs work. TempDir, if set, takes the files that flowrun writes for them.
-	Root, TempDir string
-	Dry           bool
-}
+	// Firing is the coordinator's action that this run carries out, or nil.
+	Firing *Firing
+	// Label tells this run from the others of one command.
+	Label string
 
-func (r Request) azkabanRun() azkaban.Run {
-	return azkaban.Run{Params: r.Params, Start: r.Start, Now: r.Now, ExecID: r.Number, UUID: r.UUID, User: r.User, Root: r.Root}
+	// Project is the project's own folder or zip, and Root the folder in which the jobs work: a copy, or the same.
+	Project, Root string
+	// Dir is the run's folder, and Cluster the one that stands in for the cluster.
+	Dir, Cluster string
 }
 
 // Rules returns the state machine for one run of f.
 func (p *Project) Rules(f *flow.Flow, request Request) runner.Rules {
-	return scheduler.NewScheduler(p.azkaban.Flow(f), scheduler.Settings{
-		Run: request.azkabanRun(), OnFailure: request.OnFailure, Disabled: request.Skipped,
-		EveryBranch: request.Dry, TempDir: request.TempDir,
-	})
+	return p.driver.rules(f, request)
 }
 
 // Parameters returns the names that the request would still have to define.
 func (p *Project) Parameters(f *flow.Flow, request Request) []string {
-	return p.azkaban.Flow(f).Parameters(request.Params, func(node *flow.Node) bool {
-		for node != nil && !request.Skipped[node.ID] {
-			node = node.Outer
+	return p.driver.parameters(f, request)
+}
+
+// IDs returns the id of every node that a run of f may have.
+func (p *Project) IDs(f *flow.Flow) []string {
+	return append(flow.IDs(f.Nodes), p.driver.laterIDs(f)...)
+}
+
+// Speakers returns the ids, besides those of its jobs, that the events of a run of f may carry.
+func (p *Project) Speakers(f *flow.Flow) []string {
+	ids := slices.Clone(p.driver.laterIDs(f))
+	for _, node := range f.Nodes {
+		if node.Control && node.Type == oozie.KindDecision {
+			ids = append(ids, node.ID)
 		}
-		return node == nil
-	})
+	}
+	return ids
+}
+
+// Coordinators returns those that start one of flows.
+func (p *Project) Coordinators(flows []*flow.Flow) []*Schedule {
+	return slices.DeleteFunc(slices.Clone(p.Schedules), func(s *Schedule) bool { return s.Coordinator == nil || !slices.Contains(flows, s.Flow) })
 }
 
 // Flows returns the flow of that name. With no name, it returns those of the file that the user named, or else all.

@@ -16,13 +16,13 @@ func Glob(pattern string) *regexp.Regexp {
 }
 
 // Match returns the ids that patterns pick among the nodes of flows. A pattern that picks none is an error.
-func Match(flows []*flow.Flow, patterns []string) (map[string]bool, error) {
+func (p *Project) Match(flows []*flow.Flow, patterns []string) (map[string]bool, error) {
 	if len(patterns) == 0 {
 		return nil, nil
 	}
 	var ids []string
 	for _, f := range flows {
-		ids = append(ids, flow.IDs(f.Nodes)...)
+		ids = append(ids, p.IDs(f)...)
 	}
 	picked := map[string]bool{}
 	for _, list := range patterns {

@@ -1,15 +1,11 @@
 package engine
 
-import (
-	"context"
-
-	"flowrun/flow"
-	"flowrun/runner"
-)
+import "flowrun/flow"
 
 // Plan is what a run of a flow would do.
 type Plan struct {
-	Flow *flow.Flow
+	Flow  *flow.Flow
+	Label string
 	// Steps are in the order in which one slot would start them.
 	Steps []Step
 	// Parameters are the names that still need a value.
@@ -21,19 +17,11 @@ type Step struct {
 	*flow.Node
 	flow.Launch
 	Skipped bool
+	// Child holds the steps of a sub-workflow, which are not nodes of the flow itself.
+	Child []Step
 }
 
-// Plan runs a flow dry: through the real rules, with every branch taken and nothing started.
+// Plan resolves every job of a flow, as if each branch were taken, and starts nothing.
 func (p *Project) Plan(f *flow.Flow, request Request) Plan {
-	request.Dry = true
-	dry := &runner.Dry{}
-	// With no observer, nothing can fail.
-	_, _ = runner.Run(context.Background(), p.Rules(f, request), dry, runner.Observers{}, runner.Options{Slots: 1})
-	plan := Plan{Flow: f, Steps: make([]Step, len(f.Nodes)), Parameters: p.Parameters(f, request)}
-	for i, node := range f.Nodes {
-		launch, _ := dry.Launch(node.ID)
-		skipped := request.Skipped[node.ID] || node.Outer != nil && plan.Steps[node.Outer.Index].Skipped
-		plan.Steps[i] = Step{node, launch, skipped}
-	}
-	return plan
+	return Plan{Flow: f, Label: request.Label, Steps: p.driver.steps(f, request), Parameters: p.Parameters(f, request)}
 }

@@ -17,7 +17,7 @@ type Outline struct {
 func (p *Project) Outlines(flows []*flow.Flow, request Request) []Outline {
 	outlines := make([]Outline, len(flows))
 	for i, f := range flows {
-		outlines[i] = Outline{f.Name, f.Pos.File, f.JobCount(), p.Parameters(f, request), p.azkaban.Flow(f).Plugins()}
+		outlines[i] = Outline{f.Name, f.Pos.File, f.JobCount(), p.Parameters(f, request), p.driver.plugins(f)}
 	}
 	return outlines
 }
@@ -29,13 +29,15 @@ type Verdict struct {
 	Accepted bool           `json:"accepted"`
 	Findings []flow.Finding `json:"findings"`
 	Flows    []Outline      `json:"flows"`
-	Zip      bool           `json:"-"`
-	Project  *Project       `json:"-"`
+	// Elsewhere lists definitions that the project refers to but does not hold.
+	Elsewhere []string `json:"elsewhere,omitempty"`
+	Zip       bool     `json:"-"`
+	Project   *Project `json:"-"`
 }
 
 // Verdict judges the project.
 func (p *Project) Verdict(request Request) Verdict {
-	verdict := Verdict{Path: p.Source.Root, Kind: p.Kind, Accepted: p.Accepted(), Findings: p.Findings, Zip: p.Tree.Zip, Project: p}
+	verdict := Verdict{Path: p.Source.Root, Kind: p.Kind, Accepted: p.Accepted(), Findings: p.Findings, Elsewhere: p.elsewhere, Zip: p.Tree.Zip, Project: p}
 	if p.Runnable() {
 		verdict.Flows = p.Outlines(p.Project.Flows, request)
 	}

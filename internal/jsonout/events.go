@@ -1,7 +1,6 @@
 package jsonout
 
 import (
-	"bufio"
 	"bytes"
 	"io"
 	"time"
@@ -9,20 +8,28 @@ import (
 	"flowrun/runner"
 )
 
-// Events is the observer that writes a run as one JSON object a line.
+// Events is the observer that writes a run as one JSON object a line. Each write holds whole lines.
 type Events struct {
-	out *bufio.Writer
+	out    io.Writer
+	buffer bytes.Buffer
+	run    string
 }
 
 // NewEvents writes each event to out as it happens.
-func NewEvents(out io.Writer) *Events { return &Events{bufio.NewWriterSize(out, 64<<10)} }
+func NewEvents(out io.Writer) *Events { return &Events{out: out} }
 
 type kind struct {
 	Event string `json:"event"`
 }
 
-type line struct {
+// header names the run too, as the events of a coordinator's actions may alternate.
+type header struct {
 	kind
+	Run string `json:"run"`
+}
+
+type line struct {
+	header
 	Time    time.Time     `json:"time"`
 	Job     string        `json:"job"`
 	Attempt int           `json:"attempt"`
@@ -30,32 +37,40 @@ type line struct {
 	Text    string        `json:"text"`
 }
 
-// Observe implements runner.Observer. The writer keeps its first error, so Flush reports any.
+// Observe implements runner.Observer. Writing these types to a buffer cannot fail.
 func (e *Events) Observe(event runner.Event) error {
+	head := func(name string) header { return header{kind{name}, e.run} }
 	switch event := event.(type) {
 	case runner.Began:
-		_ = write(e.out, struct {
+		e.run = event.Run
+		_ = write(&e.buffer, struct {
 			kind
 			runner.Began
 		}{kind{"start"}, event})
+	case runner.Added:
+		_ = write(&e.buffer, struct {
+			header
+			runner.Added
+		}{head("added"), event})
 	case runner.Change:
-		_ = write(e.out, struct {
-			kind
+		_ = write(&e.buffer, struct {
+			header
 			runner.Change
-		}{kind{"status"}, event})
+		}{head("status"), event})
 	case runner.Note:
-		_ = write(e.out, struct {
-			kind
+		_ = write(&e.buffer, struct {
+			header
 			runner.Note
-		}{kind{"note"}, event})
+		}{head("note"), event})
 	case runner.Output:
 		for text := range bytes.Lines(event.Lines) {
-			_ = write(e.out, line{kind{"line"}, event.Time, event.Job, event.Attempt, event.Stream, string(text[:len(text)-1])})
+			_ = write(&e.buffer, line{head("line"), event.Time, event.Job, event.Attempt, event.Stream, string(text[:len(text)-1])})
 		}
 	case runner.Summary:
-		_ = End(e.out, event)
+		_ = End(&e.buffer, event)
 	}
-	return e.out.Flush()
+	_, err := e.buffer.WriteTo(e.out)
+	return err
 }
 
 // End writes the last event of a run.

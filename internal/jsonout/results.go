@@ -32,9 +32,11 @@ type node struct {
 	Type      string   `json:"type"`
 	DependsOn []string `json:"dependsOn"`
 	Condition string   `json:"condition,omitempty"`
+	// Via says when each parent's transition leads here.
+	Via []string `json:"via,omitempty"`
 }
 
-func nodeOf(n *flow.Node) node { return node{n.ID, n.Type, flow.IDs(n.Parents), n.Condition} }
+func nodeOf(n *flow.Node) node { return node{n.ID, n.Type, flow.IDs(n.Parents), n.Condition, n.Via} }
 
 // Graph writes the nodes of flows.
 func Graph(out io.Writer, all []*flow.Flow) error {
@@ -55,14 +57,20 @@ func Graph(out io.Writer, all []*flow.Flow) error {
 type step struct {
 	node
 	Commands [][]string `json:"commands,omitzero"`
-	Skipped  bool       `json:"skipped,omitempty"`
-	Missing  []string   `json:"missing,omitempty"`
-	Problem  string     `json:"problem,omitempty"`
+	Effects  []string   `json:"effects,omitempty"`
+	// Nodes are those of a sub-workflow.
+	Nodes   []step   `json:"nodes,omitempty"`
+	Skipped bool     `json:"skipped,omitempty"`
+	Missing []string `json:"missing,omitempty"`
+	Problem string   `json:"problem,omitempty"`
 }
 
 func stepOf(s engine.Step) step {
-	result := step{node: nodeOf(s.Node), Skipped: s.Skipped, Missing: s.Missing}
-	if !s.Embeds {
+	result := step{node: nodeOf(s.Node), Skipped: s.Skipped, Missing: s.Missing, Effects: s.Effects}
+	for _, child := range s.Child {
+		result.Nodes = append(result.Nodes, stepOf(child))
+	}
+	if !s.Embeds && !s.Control {
 		result.Commands = [][]string{}
 	}
 	for _, command := range s.Commands {
@@ -78,12 +86,13 @@ func stepOf(s engine.Step) step {
 func Plans(out io.Writer, all []engine.Plan) error {
 	type plan struct {
 		Name       string   `json:"name"`
+		Label      string   `json:"label,omitempty"`
 		Nodes      []step   `json:"nodes"`
 		Parameters []string `json:"parameters"`
 	}
 	plans := make([]plan, len(all))
 	for i, p := range all {
-		plans[i] = plan{p.Flow.Name, make([]step, len(p.Steps)), list(p.Parameters)}
+		plans[i] = plan{p.Flow.Name, p.Label, make([]step, len(p.Steps)), list(p.Parameters)}
 		for j, s := range p.Steps {
 			plans[i].Nodes[j] = stepOf(s)
 		}

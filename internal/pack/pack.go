@@ -77,7 +77,7 @@ func isSeparator(f flow.Finding) bool { return f.Rule == flow.RuleZipSeparator }
 
 func (a *Archive) load() {
 	packed, settings := &source.Source{Tree: a.tree(), Root: a.from.Display(a.folder)}, a.options.Settings
-	a.Project = engine.Load(packed, engine.Options{Params: settings.RunParams(packed, a.options.Params), Azkaban: settings.Server})
+	a.Project = engine.Load(packed, engine.Options{Config: settings, Params: a.options.Params})
 }
 
 // tree is the zip as it stands. Each load needs a new one, as a tree keeps the text that it has read.

@@ -32,6 +32,7 @@ type Origin struct {
 type entry struct {
 	Origin *Origin         `json:"origin,omitempty"`
 	Began  *runner.Began   `json:"began,omitempty"`
+	Added  *runner.Added   `json:"added,omitempty"`
 	Change *runner.Change  `json:"status,omitempty"`
 	Output *span           `json:"output,omitempty"`
 	Note   *runner.Note    `json:"note,omitempty"`
@@ -84,6 +85,8 @@ func (j *Journal) Observe(event runner.Event) error {
 	case runner.Began:
 		j.logs.Reserve(event.Jobs)
 		line.Began = &event
+	case runner.Added:
+		line.Added = &event
 	case runner.Change:
 		line.Change, err = &event, j.logs.Release(event.Job)
 	case runner.Output:

@@ -48,6 +48,24 @@ func (r Run) ID() string { return strconv.Itoa(r.Number) }
 // WorkDir is where the run's copy of the project goes.
 func (r Run) WorkDir() string { return filepath.Join(r.Dir, "work") }
 
+// ClusterDir is where the run's stand-in for the cluster goes.
+func (r Run) ClusterDir() string { return filepath.Join(r.Dir, "cluster") }
+
+// Written returns the folder with all that the run's jobs left behind, or "" if they left nothing.
+func (r Run) Written() string {
+	written := ""
+	for _, dir := range []string{r.WorkDir(), r.ClusterDir(), filepath.Join(r.Dir, "actions"), filepath.Join(r.Dir, "mail")} {
+		if entries, _ := os.ReadDir(dir); len(entries) == 0 {
+			continue
+		}
+		if written != "" {
+			return r.Dir
+		}
+		written = dir
+	}
+	return written
+}
+
 // NewRun makes the next run's folder, private to the user.
 func (h Home) NewRun() (Run, error) {
 	run, err := h.claimNumber()

@@ -127,11 +127,10 @@ func ignoreEOF(err error) error {
 	return err
 }
 
-// Prune deletes the files that no job touched, and reports whether anything is left.
-// What it cannot delete merely stays.
-func (c *Copy) Prune() (kept bool) {
+// Prune deletes the files that no job touched. What it cannot delete merely stays.
+func (c *Copy) Prune() {
 	if info, err := os.Lstat(c.Dir); err != nil || !info.IsDir() {
-		return false
+		return
 	}
 	// Through a Root, no link that a job made leads out of the copy.
 	if root, err := os.OpenRoot(c.Dir); err == nil {
@@ -143,5 +142,5 @@ func (c *Copy) Prune() (kept bool) {
 			}
 		}
 	}
-	return os.Remove(c.Dir) != nil
+	_ = os.Remove(c.Dir)
 }

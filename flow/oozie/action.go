@@ -1,0 +1,235 @@
+package oozie
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"flowrun/flow"
+	"flowrun/flow/oozie/conf"
+	"flowrun/flow/oozie/xmltree"
+	"flowrun/flow/props"
+)
+
+// Action is one attempt of an action, resolved.
+type Action struct {
+	flow.Launch
+	// Code is the server's error code for Problem.
+	Code string
+	// Config is the action's Hadoop configuration.
+	Config conf.Conf
+	// Operations are an fs action's commands, or what <prepare> does before the others.
+	Operations []Operation
+	// Shipments go into the working directory, and so do the files in each of Libraries, if it exists.
+	Shipments []Shipment
+	Libraries []Path
+	// Written are files that the launcher makes there.
+	Written []WrittenFile
+	// Capture is "", CaptureStdout, or the file in the working directory from which output is read.
+	Capture string
+	// CloneTo is where a git action's clone goes.
+	CloneTo Path
+	Email   *Email
+	// Child is a sub-workflow that was found and accepted.
+	Child *Job
+}
+
+// CaptureStdout means that what the command prints is its output.
+const CaptureStdout = "-"
+
+// Shipment is a cluster file or folder that an action needs.
+type Shipment struct {
+	Path Path
+	// Link is its name in the working directory, or "" if it only has to exist.
+	Link    string
+	Archive bool
+	Pos     flow.Pos
+}
+
+// WrittenFile is a file that the launcher makes.
+type WrittenFile struct{ Name, Content string }
+
+// Email is what an email action would send.
+type Email struct{ To, Cc, Bcc, Subject, Body, ContentType, Attachment string }
+
+// resolver turns one action into what stands for it.
+type resolver struct {
+	*evaluation
+	*Action
+	node *Node
+	body *xmltree.Element
+	// child is what a sub-workflow action submits.
+	child *Submission
+}
+
+// Resolve evaluates an action as the server does just before it starts. It starts nothing and writes nothing.
+func (j *Job) Resolve(n *Node, world World) *Action {
+	r := j.newEvaluation(world).resolve(n)
+	if r.child != nil && r.Problem == nil && len(r.withheld) == 0 {
+		if r.Child, r.Problem = j.Project.Submit(*r.child); r.Problem == nil {
+			r.Effects = append(r.Effects, "run the workflow in "+r.Child.Pos.File)
+		}
+	}
+	return r.Action
+}
+
+func (e *evaluation) resolve(n *Node) *resolver {
+	r := &resolver{evaluation: e, Action: &Action{Launch: flow.Launch{Type: n.Type}}, node: n, body: e.element(n.body)}
+	own := conf.Entries(n.body.Child(rootConfiguration))
+	switch {
+	case n.Type == TypeSubWorkflow:
+		r.subWorkflow(own)
+	case n.Type == TypeEmail:
+		r.email()
+	case n.Type == TypeSSH:
+		r.ssh()
+	case n.Type == TypeFS:
+		r.configure(own)
+		r.fileSystem()
+	default:
+		r.configure(own)
+		r.launcher()
+	}
+	r.Problem, r.Code, r.Missing, r.Withheld = r.problem, r.code, r.missing, r.withheld
+	return r
+}
+
+func (r *resolver) texts(name string) []string {
+	var texts []string
+	for _, element := range r.body.All(name) {
+		texts = append(texts, element.Text())
+	}
+	return texts
+}
+
+func (r *resolver) value(name string) string { return r.body.Child(name).Text() }
+
+// nameNode returns the action's own, or the one that it is given.
+func (r *resolver) nameNode() string {
+	return cmp.Or(cmp.Or(r.body.Child("name-node"), r.element(r.inherited("name-node", r.job.Global.nameNode))).Text(), r.job.Project.Server.NameNode)
+}
+
+// inherited returns a global element unless the action has its own, in which case the server never evaluates it.
+func (r *resolver) inherited(name string, global *xmltree.Element) *xmltree.Element {
+	if r.body.Child(name) != nil {
+		return nil
+	}
+	return global
+}
+
+func (r *resolver) configure(own []props.Entry) {
+	inline := r.configuration("action configuration", r.job.defaults, r.job.Global.config, own)
+	for _, key := range []string{conf.UserKey, "mapreduce.job.user.name", "fs.default.name", "fs.defaultFS", "mapred.job.tracker", "yarn.resourcemanager.address"} {
+		if entry := inline.Lookup(key); entry != nil && r.node.Launched() {
+			r.fail(CodeBadSetting, flow.Problemf(entry.KeyPos, "an action's configuration may not set %s", key).WithHelp("remove it"))
+		}
+	}
+	r.Config = conf.Conf{Stack: props.Stack{inline}}
+	files := r.body.All("job-xml")
+	for _, global := range slices.Backward(r.job.Global.jobXML) {
+		files = slices.Insert(files, 0, r.element(global))
+	}
+	for _, file := range slices.Backward(files) {
+		at := ResolvePath(file.Text(), r.job.Dir)
+		r.Shipments = append(r.Shipments, Shipment{Path: at, Pos: file.TextPos()})
+		r.Config = r.Config.Under(r.job.readJobXML(at, r.world, r.inspect == nil))
+	}
+}
+
+// readJobXML ignores what fails in the file, as the server does. lock is false while the project is being loaded.
+func (j *Job) readJobXML(at Path, world World, lock bool) *props.Layer {
+	if lock {
+		j.Project.mutex.Lock()
+		defer j.Project.mutex.Unlock()
+	}
+	document := j.Project.files.at(at, j.Mounts, rootConfiguration)
+	if document == nil {
+		return nil
+	}
+	return j.newEvaluation(world).configuration("job-xml", conf.Entries(document.root))
+}
+
+// launcher sets up what every action that runs in one shares.
+func (r *resolver) launcher() {
+	r.nameNode()
+	if resourceManager(r.body) == nil {
+		r.element(r.job.Global.resourceManager)
+	}
+	if prepare := r.body.Child("prepare"); prepare != nil {
+		for _, element := range prepare.Children {
+			r.addOperation(r.operation(element, ResolvePath(element.Value("path"), home(r.job.Conf))))
+		}
+	}
+	r.Libraries = []Path{r.job.Dir.Join("lib")}
+	for _, list := range []string{r.job.Conf.Value("oozie.libpath"), r.Config.Value("oozie.launcher.oozie.libpath")} {
+		for dir := range strings.FieldsFuncSeq(list, func(char rune) bool { return char == ',' }) {
+			r.Libraries = append(r.Libraries, ResolvePath(strings.TrimSpace(dir), home(r.job.Conf)))
+		}
+	}
+	for _, element := range slices.Concat(r.body.All("file"), r.body.All("archive")) {
+		for item := range strings.SplitSeq(element.Text(), ",") {
+			r.ship(item, element)
+		}
+	}
+	r.command()
+	r.Written = append(r.Written, WrittenFile{actionXML, configurationXML(r.Config)})
+}
+
+const actionXML = "action.xml"
+
+// ship puts "path#link" into the working directory, and returns its name there.
+func (r *resolver) ship(item string, element *xmltree.Element) string {
+	name, link, _ := strings.Cut(strings.TrimSpace(item), "#")
+	at := ResolvePath(name, r.job.Dir)
+	link = cmp.Or(link, at.Base())
+	if name == "" || link != path.Base(link) || link == ".." || link == "." || link == "/" {
+		r.fail(CodeMissingFile, flow.Problemf(element.TextPos(), "%q does not name a file and a plain link to it", item).WithHelp("write PATH or PATH#NAME, with no folder in NAME"))
+		return link
+	}
+	r.Shipments = append(r.Shipments, Shipment{at, link, element.Name == "archive", element.TextPos()})
+	return link
+}
+
+func configurationXML(c conf.Conf) string {
+	var out strings.Builder
+	out.WriteString("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<configuration>\n")
+	for entry := range c.Stack.All() {
+		out.WriteString("<property><name>" + textEscaper.Replace(entry.Key) + "</name><value>" + textEscaper.Replace(entry.Value) + "</value></property>\n")
+	}
+	return out.String() + "</configuration>\n"
+}
+
+func (r *resolver) email() {
+	r.Email = &Email{r.value("to"), r.value("cc"), r.value("bcc"), r.value("subject"), r.value("body") + r.value("message"), r.value("content_type"), r.value("attachment")}
+	r.Effects = append(r.Effects, "write a mail to "+r.Email.To+": "+r.Email.Subject)
+	if r.Email.To == "" {
+		r.fail("EM001", flow.Problemf(r.body.Pos, "the mail has no recipient"))
+	}
+}
+
+func (r *resolver) subWorkflow(own []props.Entry) {
+	parent := r.job
+	r.nameNode()
+	child := &Submission{AppPath: r.value("app-path"), At: r.body.Child("app-path").TextPos(), Mounts: parent.Mounts, parent: parent, isolated: true}
+	propagates := r.body.Child("propagate-configuration") != nil
+	var given []props.Entry
+	for entry := range parent.Conf.Stack.All() {
+		if propagates || entry.Key == conf.UserKey || strings.HasPrefix(entry.Key, "oozie.") {
+			expanded := *entry
+			expanded.Value = parent.Conf.Value(entry.Key)
+			given = append(given, expanded)
+		}
+	}
+	if propagates {
+		child.global, child.isolated, child.Conf.Open = parent.Global, parent.isolated, parent.Conf.Open
+	}
+	inline := r.configuration("sub-workflow configuration", parent.Global.config, own)
+	child.Conf.Stack = props.Stack{}.Under(inline, conf.Layer("parent workflow", given))
+	r.Config = conf.Conf{Stack: props.Stack{inline}}
+	if parent.depth+1 >= flow.MaxNesting {
+		r.fail("SUBWF001", flow.Problemf(child.At, "sub-workflows are nested %d deep, which is the server's limit", flow.MaxNesting))
+		return
+	}
+	r.child = child
+}

@@ -1,0 +1,95 @@
+package oozie
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"flowrun/flow"
+)
+
+// Path is a place in the cluster: absolute, clean, and without the name-node's address.
+// Another file system, such as s3a://bucket or file://, appears as the folder /@s3a/bucket or /@file.
+type Path string
+
+var uriStart = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9+.-]*):(?://([^/]*))?`)
+
+// URI is a cluster path as it was written.
+type URI struct{ Scheme, Authority, Path string }
+
+// ParseURI never fails: what has no scheme is all path.
+func ParseURI(text string) URI {
+	match := uriStart.FindStringSubmatch(text)
+	if match == nil {
+		return URI{Path: text}
+	}
+	return URI{strings.ToLower(match[1]), match[2], text[len(match[0]):]}
+}
+
+// IsRelative reports whether the path needs a folder to start from.
+func (u URI) IsRelative() bool { return u.Scheme == "" && !strings.HasPrefix(u.Path, "/") }
+
+// ResolvePath reads a URI or path. A relative one starts at base. No ".." leads above the root.
+func ResolvePath(text string, base Path) Path {
+	uri := ParseURI(text)
+	if uri.IsRelative() {
+		return Path(path.Join("/", string(base), uri.Path))
+	}
+	clean := path.Join("/", uri.Path)
+	if slices.Contains([]string{"", "hdfs", "viewfs", "webhdfs", "swebhdfs", "maprfs"}, uri.Scheme) {
+		return Path(clean)
+	}
+	return Path(path.Join("/@"+uri.Scheme, path.Join("/", uri.Authority), clean))
+}
+
+// Join returns a path below p.
+func (p Path) Join(name string) Path { return Path(path.Join(string(p), name)) }
+
+// Dir returns the folder that holds p.
+func (p Path) Dir() Path { return Path(path.Dir(string(p))) }
+
+// Base returns the last element of p.
+func (p Path) Base() string { return path.Base(string(p)) }
+
+// Mount puts a folder of the project, or a local one, at a place in the cluster.
+type Mount struct {
+	At Path
+	flow.Mapping
+}
+
+// Mounts are ordered so that, of two at one place, the first wins.
+type Mounts []Mount
+
+func mountsOf(mappings []flow.Mapping) Mounts {
+	mounts := make(Mounts, len(mappings))
+	for i, mapping := range mappings {
+		mounts[i] = Mount{ResolvePath(mapping.From, "/"), mapping}
+	}
+	return mounts
+}
+
+// Find returns the deepest mount that holds p, and the path inside it, which is "." for the mount itself.
+func (m Mounts) Find(p Path) (mount Mount, inside string, found bool) {
+	for _, candidate := range m {
+		if rest, ok := flow.CutPath(string(p), string(candidate.At)); ok && (!found || len(candidate.At) > len(mount.At)) {
+			mount, inside, found = candidate, path.Join(".", rest), true
+		}
+	}
+	return mount, inside, found
+}
+
+// ProjectFile returns the project's path for p, if a folder of the project stands at or above it.
+func (m Mounts) ProjectFile(p Path) (string, bool) {
+	mount, inside, found := m.Find(p)
+	return path.Join(mount.To, inside), found && mount.InProject
+}
+
+// with mounts a folder of the project at dir. Where both end in the same names, it mounts the folders above them,
+// so that the application's neighbours are found too.
+func (m Mounts) with(dir Path, folder string) Mounts {
+	for folder != "." && dir.Dir() != "/" && dir.Base() == path.Base(folder) {
+		dir, folder = dir.Dir(), path.Dir(folder)
+	}
+	return append(slices.Clip(m), Mount{dir, flow.Mapping{To: folder, InProject: true}})
+}

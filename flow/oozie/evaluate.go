@@ -1,0 +1,257 @@
+package oozie
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"flowrun/condition/el"
+	"flowrun/flow"
+	"flowrun/flow/oozie/conf"
+	"flowrun/flow/oozie/xmltree"
+	"flowrun/flow/props"
+)
+
+// The error codes that flowrun gives for a reason of its own.
+const (
+	// CodeEL and CodeBadSetting fail the whole job, without taking the error transition.
+	CodeEL          = "EL_ERROR"
+	CodeBadSetting  = "JA010"
+	CodeIllFormed   = "JA007"
+	CodeMissingFile = "JA008"
+	CodeException   = "JA018"
+)
+
+// evaluation fills in the expressions of one node. What cannot be evaluated stays as written,
+// so that a dry run or a stub can go on where a real attempt fails.
+type evaluation struct {
+	job   *Job
+	world World
+	env   el.Env
+	// missing are undefined variables, and withheld the values that a pretended action did not give.
+	missing, withheld []string
+	// unresolved are the names at which the expansion of a property that was used stopped.
+	unresolved []string
+	problem    *flow.Problem
+	code       string
+	// inspect, if set, is shown each template, or why it is none.
+	inspect func(source string, template *el.Template, err error, at flow.Pos)
+}
+
+func (j *Job) newEvaluation(world World) *evaluation {
+	e := &evaluation{job: j, world: world}
+	e.env = el.Env{Variable: e.variable, Functions: j.functions(world)}
+	return e
+}
+
+var (
+	textEscaper      = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
+	attributeEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `"`, "&quot;")
+	unescaper        = strings.NewReplacer("&amp;", "&", "&lt;", "<", "&gt;", ">", "&quot;", `"`)
+)
+
+// variable escapes a value only if it is not well-formed XML as it is, as the server does.
+func (e *evaluation) variable(name string) (el.Value, bool) {
+	value, ok := e.job.Conf.Get(name)
+	if !ok {
+		return el.Constant(name)
+	}
+	if name := conf.Unresolved(value); name != "" {
+		e.unresolved = append(e.unresolved, name)
+	}
+	if _, wellFormed := parseContent(value); !wellFormed {
+		value = attributeEscaper.Replace(value)
+	}
+	return el.String(value), true
+}
+
+func parseContent(content string) (*xmltree.Element, bool) {
+	if !strings.ContainsAny(content, "<&") {
+		return &xmltree.Element{Runs: []xmltree.Run{{Text: content}}}, true
+	}
+	document, err := xmltree.Parse("", "<value>"+content+"</value>")
+	if err != nil {
+		return nil, false
+	}
+	return document.Root, true
+}
+
+func (e *evaluation) fail(code string, problem *flow.Problem) {
+	// The server evaluates the whole node before it looks at any of it.
+	if e.problem == nil || code == CodeEL && e.code != CodeEL {
+		e.problem, e.code = problem, code
+	}
+}
+
+// template evaluates source, which is XML text unless it is a kill message.
+func (e *evaluation) template(source string, at flow.Pos) string {
+	if !strings.Contains(source, "{") {
+		return source
+	}
+	template, err := el.Parse(source)
+	if e.inspect != nil {
+		e.inspect(source, template, err, at)
+	}
+	if err != nil {
+		e.fail(CodeEL, syntaxProblem(source, err, at))
+		return source
+	}
+	var out strings.Builder
+	for _, part := range template.Parts {
+		switch {
+		case part.Expr == nil:
+			out.WriteString(part.Literal)
+		case out.Len() > flow.MaxValueSize:
+			e.fail(CodeEL, flow.Problemf(at, "the text grows past %s, the limit for a value", flow.Size(flow.MaxValueSize)))
+		default:
+			out.WriteString(e.part(part, at))
+		}
+	}
+	return out.String()
+}
+
+// escapedOperator returns the operator that XML escaping broke, if source would be fine without that.
+func escapedOperator(source string, err error) string {
+	syntax, ok := errors.AsType[*el.SyntaxError](err)
+	if _, plainErr := el.Parse(unescaper.Replace(source)); !ok || plainErr != nil {
+		return ""
+	}
+	rest := unescaper.Replace(source[max(strings.LastIndex(source[:min(syntax.Offset+1, len(source))], "&"), 0):])
+	for _, operator := range []string{"&&", ">=", "<=", ">", "<", `"`} {
+		if strings.HasPrefix(rest, operator) {
+			return operator
+		}
+	}
+	return "&&"
+}
+
+func syntaxProblem(source string, err error, at flow.Pos) *flow.Problem {
+	operator := escapedOperator(source, err)
+	if operator == "" {
+		return flow.Problemf(at, "the expression does not parse: %v", err).WithHelp(`to keep ${...} as text, write \${...}`)
+	}
+	word := map[string]string{"&&": "and", ">=": "ge", "<=": "le", ">": "gt", "<": "lt", `"`: "'"}[operator]
+	return flow.Problemf(at, "the server evaluates this as XML text, in which %s is %s, so the expression does not parse", operator, attributeEscaper.Replace(operator)).
+		WithHelp("write %s", word)
+}
+
+func (e *evaluation) part(part el.Part, at flow.Pos) string {
+	if e.withholds(part.Expr) {
+		return part.Source
+	}
+	value, err := part.Expr.Eval(e.env)
+	undefined, isUndefined := errors.AsType[*el.UndefinedError](err)
+	switch {
+	case err == nil:
+		return el.Text(value)
+	case errors.Is(err, errUnknown):
+		e.noteUndefined(part.Expr)
+	case isUndefined:
+		e.noteUndefined(part.Expr)
+		e.fail(CodeEL, undefinedProblem(part.Expr, undefined.Name, at))
+	default:
+		problem := flow.Problemf(at, "cannot evaluate %s: %v", flow.Shorten(unescaper.Replace(part.Source), 80), err)
+		_, unsupported := errors.AsType[*el.UnsupportedError](err)
+		problem.Local = unsupported || errors.Is(err, errNeedsCluster)
+		e.fail(CodeEL, problem)
+	}
+	return part.Source
+}
+
+func undefinedProblem(expr *el.Expr, name string, at flow.Pos) *flow.Problem {
+	for _, variable := range expr.Variables() {
+		if variable.Name == name && variable.Path != name {
+			return flow.Problemf(at, "${%s} reads a field of the variable %q, not the property of that name", variable.Path, name).WithHelp("%s", dottedHelp(variable.Path))
+		}
+	}
+	return flow.Problemf(at, "the variable %q is not defined", name).WithHelp("pass it with -D %s=VALUE; an empty value counts as none", name)
+}
+
+func dottedHelp(name string) string {
+	if name == conf.UserKey {
+		return "write ${wf:user()}"
+	}
+	return "write ${wf:conf('" + name + "')}"
+}
+
+func (e *evaluation) noteUndefined(expr *el.Expr) {
+	for _, variable := range expr.Variables() {
+		if _, defined := e.variable(variable.Name); !defined && variable.Path == variable.Name && !slices.Contains(e.missing, variable.Name) {
+			e.missing = append(e.missing, variable.Name)
+		}
+	}
+}
+
+// withholds reports whether an expression reads what a pretended action did not give. No null stands in for that.
+func (e *evaluation) withholds(expr *el.Expr) bool {
+	found := false
+	for _, call := range expr.Calls() {
+		if e.world == nil || call.Name != "wf:actionData" && call.Name != "hadoop:counters" || len(call.Args) != 1 || !call.Args[0].IsLiteral {
+			continue
+		}
+		name := call.Args[0].Text
+		if state := e.world.Node(name); state.Pretended && (call.Name != "wf:actionData" || state.Data.Lookup(call.Key) == nil && (call.Key != "" || len(state.Data.Entries()) == 0)) {
+			key := call.Key
+			if call.Name != "wf:actionData" {
+				key = "counters"
+			}
+			found, e.withheld = true, append(e.withheld, strings.TrimSuffix(name+":"+key, ":"))
+		}
+	}
+	return found
+}
+
+// content evaluates XML text, and reads the result as XML again.
+func (e *evaluation) content(source string, at flow.Pos) *xmltree.Element {
+	result := e.template(source, at)
+	parsed, wellFormed := parseContent(result)
+	if !wellFormed {
+		e.fail(CodeIllFormed, flow.Problemf(at, "with its values filled in, %q is not well-formed XML", flow.Shorten(result, 60)).
+			WithHelp("the server does not escape what a function returns; use a plain variable, or put the expression in CDATA"))
+		return &xmltree.Element{Runs: []xmltree.Run{{Text: result}}}
+	}
+	return parsed
+}
+
+// text evaluates a value that reaches the server's evaluator escaped, whether or not it was written in CDATA.
+func (e *evaluation) text(value string, at flow.Pos) string {
+	return e.content(textEscaper.Replace(value), at).Text()
+}
+
+// element returns a copy with its expressions filled in. Its <configuration> is left out, as that has rules of its own.
+func (e *evaluation) element(original *xmltree.Element) *xmltree.Element {
+	if original == nil {
+		return nil
+	}
+	var source strings.Builder
+	for _, run := range original.Runs {
+		if run.CDATA {
+			source.WriteString("<![CDATA[" + run.Text + "]]>")
+		} else {
+			source.WriteString(textEscaper.Replace(run.Text))
+		}
+	}
+	content := e.content(source.String(), original.TextPos())
+	result := &xmltree.Element{Name: original.Name, Pos: original.Pos, Runs: []xmltree.Run{{Text: content.Text(), Pos: original.TextPos()}}, Children: content.Children}
+	for _, attr := range original.Attrs {
+		attr.Value = e.content(attributeEscaper.Replace(attr.Value), attr.Pos).Text()
+		result.Attrs = append(result.Attrs, attr)
+	}
+	for _, child := range original.Children {
+		if child.Name != rootConfiguration {
+			result.Children = append(result.Children, e.element(child))
+		}
+	}
+	return result
+}
+
+// configuration merges lists of properties, weakest first, and evaluates those that are in force.
+func (e *evaluation) configuration(source string, lists ...[]props.Entry) *props.Layer {
+	var entries []props.Entry
+	for entry := range (props.Stack{conf.Layer("", slices.Concat(lists...))}).All() {
+		evaluated := *entry
+		evaluated.Key, evaluated.Value = e.text(entry.Key, entry.KeyPos), e.text(entry.Value, entry.ValuePos)
+		entries = append(entries, evaluated)
+	}
+	return conf.Layer(source, entries)
+}

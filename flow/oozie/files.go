@@ -1,0 +1,235 @@
+package oozie
+
+import (
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"flowrun/flow"
+	"flowrun/flow/oozie/schema"
+	"flowrun/flow/oozie/xmltree"
+)
+
+// The root elements of definitions.
+const (
+	rootWorkflow      = "workflow-app"
+	rootCoordinator   = "coordinator-app"
+	rootBundle        = "bundle-app"
+	rootDatasets      = "datasets"
+	rootConfiguration = "configuration"
+)
+
+// standardName is the file that a path to a folder means.
+func standardName(root string) string { return strings.TrimSuffix(root, "-app") + ".xml" }
+
+// files finds and parses a project's XML, each file once.
+type files struct {
+	tree      *flow.Tree
+	readLocal func(file string) (name, content string, err error)
+	// roots holds the root element of each of the project's definitions, as far as a glance shows it.
+	roots     map[string]string
+	documents map[string]*document
+	bytesRead int
+}
+
+type document struct {
+	file string
+	// root is nil if the file cannot be used, for a reason that is in findings.
+	root     *xmltree.Element
+	length   int
+	findings []flow.Finding
+}
+
+var rootElement = regexp.MustCompile(`<(?:[\w.-]+:)?(workflow-app|coordinator-app|bundle-app|datasets)[\s>]`)
+
+// SniffRoot returns the root element of an Oozie definition from its name and its start, or "".
+func SniffRoot(name, head string) string {
+	if match := rootElement.FindStringSubmatch(head); match != nil {
+		return match[1]
+	}
+	// A file that is damaged or in UTF-16 still deserves to be checked.
+	for _, root := range []string{rootWorkflow, rootCoordinator, rootBundle} {
+		if path.Base(name) == standardName(root) && (!strings.Contains(head, "<") || strings.Contains(head, "oozie") || strings.Contains(head, "\x00")) {
+			return root
+		}
+	}
+	return ""
+}
+
+// SniffSize is how much of a file SniffRoot and IsSubmission need.
+const SniffSize = 64 << 10
+
+func newFiles(tree *flow.Tree, readLocal func(string) (string, string, error)) *files {
+	f := &files{tree: tree, readLocal: readLocal, roots: map[string]string{}, documents: map[string]*document{}}
+	for _, file := range tree.WithSuffix(".xml") {
+		// A file that cannot be read is reported if something refers to it.
+		head, _ := tree.Head(file, SniffSize)
+		if root := SniffRoot(file, head); root != "" && !flow.IsLitter(file) {
+			f.roots[file] = root
+		}
+	}
+	return f
+}
+
+func (f *files) withRoot(root string) []string {
+	var found []string
+	for file, its := range f.roots {
+		if its == root {
+			found = append(found, file)
+		}
+	}
+	slices.Sort(found)
+	return found
+}
+
+// at returns the document at a cluster path, or nil if no mount has it.
+func (f *files) at(p Path, mounts Mounts, root string) *document {
+	mount, inside, found := mounts.Find(p)
+	switch {
+	case !found:
+		return nil
+	case mount.InProject:
+		return f.inProject(path.Join(mount.To, inside), root)
+	}
+	local := filepath.Join(mount.To, filepath.FromSlash(inside))
+	if f.documents[local+root] == nil {
+		name, content, err := f.readLocal(local)
+		if err != nil {
+			return nil
+		}
+		f.documents[local+root] = f.parse(name, content, root, &flow.Findings{})
+	}
+	return f.documents[local+root]
+}
+
+func (f *files) inProject(name, root string) *document {
+	if file, exists := f.tree.Stat(name); !exists || file.Mode.IsDir() {
+		return nil
+	}
+	if f.documents[name+root] == nil {
+		findings := &flow.Findings{}
+		if content, ok := f.tree.ReadDefinition(name, findings); ok {
+			f.documents[name+root] = f.parse(name, content, root, findings)
+		} else {
+			f.documents[name+root] = &document{file: name, findings: findings.Sorted()}
+		}
+	}
+	return f.documents[name+root]
+}
+
+func (f *files) parse(name, content, root string, findings *flow.Findings) *document {
+	d := &document{file: name}
+	top := flow.Pos{File: name, Line: 1, Column: 1}
+	if f.bytesRead += len(content); f.bytesRead > flow.MaxDefinitionsSize {
+		findings.Exceed(top, "the definition files add up to more than %s, the limit for a project", flow.Size(flow.MaxDefinitionsSize))
+	} else if parsed, err := xmltree.Parse(name, content); err != nil {
+		f.tree.Remember(name, err.Text)
+		reportXMLError(err, findings)
+	} else {
+		f.tree.Remember(name, parsed.Text)
+		checkDocument(parsed, root, top, findings)
+		if !findings.Fatal() {
+			d.root, d.length = parsed.Root, len([]rune(parsed.Text))
+		}
+	}
+	d.findings = findings.Sorted()
+	return d
+}
+
+func reportXMLError(err *xmltree.Error, findings *flow.Findings) {
+	switch err.Kind {
+	case xmltree.TooLarge:
+		findings.Exceed(err.Pos, "%s", err.Message).Help = err.Help
+	case xmltree.Doctype:
+		findings.Refuse(flow.RuleSyntax, err.Pos, "%s (E0700)", err.Message).Help = err.Help
+	default:
+		findings.Refuse(flow.RuleSyntax, err.Pos, "%s (E0701)", err.Message).Help = err.Help
+	}
+}
+
+func checkDocument(parsed *xmltree.Document, root string, top flow.Pos, findings *flow.Findings) {
+	if parsed.Root.Name != root {
+		findings.Refuse(flow.RuleSchema, parsed.Root.Pos, "this file is read as a <%s>, but it holds a <%s> (E0701)", root, parsed.Root.Name).
+			WithHelp("check the path that leads here, and which application.path key is set")
+		return
+	}
+	// A configuration is read from its bytes, a definition as UTF-8 text whatever it declares.
+	if root == rootConfiguration {
+		return
+	}
+	if parsed.BOM || parsed.Encoding == "UTF-16" {
+		findings.Refuse(flow.RuleServerEncoding, top, "the file starts with a byte order mark, which the server takes for text before the XML (E0701)").
+			WithHelp("save it as UTF-8 without BOM").StillRuns()
+	} else if garbled := parsed.Garbled; garbled != nil {
+		findings.Warn(flow.RuleServerEncoding, garbled.Pos, "%s", garbled.Message).Help = garbled.Help
+	}
+	if root == rootDatasets && parsed.Root.Space == "" {
+		return
+	}
+	for _, problem := range schema.Check(parsed.Root) {
+		findings.Refuse(flow.RuleSchema, problem.Pos, "%s (E0701)", problem.Message).Help = problem.Help
+	}
+}
+
+// open adds a document's findings, and returns its root if that can be used.
+func (d *document) open(findings *flow.Findings) *xmltree.Element {
+	for _, finding := range d.findings {
+		findings.Add(finding)
+	}
+	return d.root
+}
+
+// located is a definition, the cluster folder that it is in, and the mounts that make that true.
+type located struct {
+	*document
+	dir    Path
+	mounts Mounts
+}
+
+// locate finds the definition at an application path. If no mount has it, the project's file
+// whose path ends most like it is taken, but on its name alone only if guess is set. near breaks ties.
+func (f *files) locate(appPath Path, root string, mounts Mounts, near string, guess bool) (located, bool) {
+	target := appPath
+	if path.Ext(string(target)) != ".xml" {
+		if d := f.at(target, mounts, root); d != nil {
+			return located{d, target.Dir(), mounts}, true
+		}
+		target = target.Join(standardName(root))
+	}
+	if d := f.at(target, mounts, root); d != nil {
+		return located{d, target.Dir(), mounts}, true
+	}
+	least := 2
+	if guess || target.Base() != standardName(root) {
+		least = 1
+	}
+	if _, _, mounted := mounts.Find(target); mounted && !guess {
+		return located{}, false
+	}
+	var best []string
+	for _, file := range f.withRoot(root) {
+		switch score := commonSuffix(string(target), f.tree.Name+"/"+file); {
+		case score > least:
+			best, least = []string{file}, score
+		case score == least:
+			best = append(best, file)
+		}
+	}
+	if i := slices.IndexFunc(best, func(file string) bool { return path.Dir(file) == near }); i >= 0 {
+		best = best[i : i+1]
+	}
+	if len(best) != 1 {
+		return located{}, false
+	}
+	return located{f.inProject(best[0], root), target.Dir(), mounts.with(target.Dir(), path.Dir(best[0]))}, true
+}
+
+func commonSuffix(a, b string) int {
+	count := 0
+	for path.Base(a) == path.Base(b) && a != "/" && b != "." {
+		a, b, count = path.Dir(a), path.Dir(b), count+1
+	}
+	return count
+}

@@ -1,0 +1,135 @@
+package oozie
+
+import (
+	"slices"
+
+	"flowrun/flow"
+)
+
+// forkWalk goes through a workflow as the server does to see that forks and joins pair up, and that no node can run twice.
+// The verdict depends on its order: depth first, ok before error.
+type forkWalk struct {
+	findings *flow.Findings
+	pending  []visit
+	walked   map[*Node]bool
+	// firstDecision holds, for each node that was reached without an error transition, the decision that it lay under.
+	firstDecision map[*Node]*Node
+	forkOf        map[*Node]*Node
+	joinsOf       map[*Node][]*Node
+}
+
+// visit is an arrival at a node, or with closing set, the moment at which all paths of that fork have been walked.
+type visit struct {
+	via            Transition
+	from           *Node
+	fork, decision *Node
+	afterError     bool
+	closing        bool
+}
+
+// checkForks reports the first mistake only, as later ones mostly follow from it.
+func (w *Workflow) checkForks(findings *flow.Findings) {
+	reachable := w.Nodes[:w.Reachable]
+	forks := slices.DeleteFunc(slices.Clone(reachable), func(n *Node) bool { return n.Kind != KindFork })
+	joins := slices.DeleteFunc(slices.Clone(reachable), func(n *Node) bool { return n.Kind != KindJoin })
+	if len(forks) != len(joins) {
+		findings.Refuse(flow.RuleBadFork, append(forks, joins...)[0].Pos, "the workflow has %s but %s (E0730)", flow.Count(len(forks), "fork"), flow.Count(len(joins), "join")).
+			WithHelp("lead all paths of each fork to one join of its own")
+		return
+	}
+	walk := &forkWalk{findings: findings, pending: []visit{{via: w.Start}}, walked: map[*Node]bool{},
+		firstDecision: map[*Node]*Node{}, forkOf: map[*Node]*Node{}, joinsOf: map[*Node][]*Node{}}
+	for before := findings.Len(); len(walk.pending) > 0 && findings.Len() == before; {
+		next := walk.pending[len(walk.pending)-1]
+		walk.pending = walk.pending[:len(walk.pending)-1]
+		if next.closing {
+			walk.closeFork(next)
+		} else {
+			walk.arrive(next)
+		}
+	}
+}
+
+func (w *forkWalk) refuse(pos flow.Pos, format string, args ...any) *flow.Finding {
+	return w.findings.Refuse(flow.RuleBadFork, pos, format, args...)
+}
+
+func (w *forkWalk) arrive(v visit) {
+	n := v.via.To
+	switch {
+	case n.Kind == KindKill:
+	case n.Kind == KindEnd:
+		if v.fork != nil {
+			w.refuse(v.via.Pos, "node %q leads to the end from inside the fork %q (E0737)", v.from.Name, v.fork.Name).WithHelp("lead it to the fork's join, or to a kill node")
+		}
+	case n.Kind == KindJoin:
+		w.arriveAtJoin(v)
+	case !v.afterError && w.couldRunTwice(v):
+		w.refuse(v.via.Pos, "node %q could run twice, as another path leads to it too (E0743)", n.Name).
+			WithHelp("paths may meet only at their join, or below one and the same decision")
+	case !w.walked[n]:
+		w.walked[n] = true
+		w.leave(v)
+	}
+}
+
+func (w *forkWalk) couldRunTwice(v visit) bool {
+	first, seen := w.firstDecision[v.via.To]
+	if !seen {
+		w.firstDecision[v.via.To] = v.decision
+	}
+	return seen && (first == nil || first != v.decision)
+}
+
+func (w *forkWalk) arriveAtJoin(v visit) {
+	join := v.via.To
+	switch owner := w.forkOf[join]; {
+	case v.fork == nil:
+		w.refuse(v.via.Pos, "the join %q is reached outside any fork (E0742)", join.Name).WithHelp("only the paths of its fork may lead to a join")
+	case owner == nil:
+		w.forkOf[join], w.joinsOf[v.fork] = v.fork, append(w.joinsOf[v.fork], join)
+	case owner != v.fork:
+		w.refuse(v.via.Pos, "the join %q is reached from both the forks %q and %q (E0758)", join.Name, owner.Name, v.fork.Name).WithHelp("give each fork a join of its own")
+	}
+}
+
+func (w *forkWalk) leave(v visit) {
+	n := v.via.To
+	next := visit{from: n, fork: v.fork, decision: v.decision, afterError: v.afterError}
+	switch {
+	case n.Kind == KindFork:
+		v.closing, next.fork = true, n
+		w.pending = append(w.pending, v)
+		w.checkPaths(n)
+	case n.Kind == KindDecision && v.decision == nil:
+		next.decision = n
+	}
+	for i, t := range slices.Backward(n.Transitions) {
+		step := next
+		step.via, step.afterError = t, next.afterError || n.Kind == KindAction && i == 1
+		w.pending = append(w.pending, step)
+	}
+}
+
+func (w *forkWalk) checkPaths(fork *Node) {
+	seen := map[*Node]bool{}
+	for _, t := range fork.Transitions {
+		if seen[t.To] && t.To.Kind != KindJoin && t.To.Kind != KindKill {
+			w.refuse(t.Pos, "the fork %q starts %q twice (E0744)", fork.Name, t.Name).WithHelp("remove one of the two paths")
+			return
+		}
+		seen[t.To] = true
+	}
+}
+
+func (w *forkWalk) closeFork(v visit) {
+	fork := v.via.To
+	switch joins := w.joinsOf[fork]; len(joins) {
+	case 0:
+		w.refuse(fork.Pos, "no path of the fork %q reaches a join (E0733)", fork.Name).WithHelp("lead its paths to one join")
+	case 1:
+		w.pending = append(w.pending, visit{via: joins[0].Transitions[0], from: joins[0], fork: v.fork, decision: v.decision, afterError: v.afterError})
+	default:
+		w.refuse(fork.Pos, "the paths of the fork %q end at different joins, %q and %q (E0757)", fork.Name, joins[0].Name, joins[1].Name).WithHelp("lead all its paths to one join")
+	}
+}

@@ -1,0 +1,269 @@
+package oozie
+
+import (
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"flowrun/condition/el"
+	"flowrun/flow"
+	"flowrun/flow/oozie/conf"
+)
+
+// checked is what the checks of a workflow and its sub-workflows learn besides findings.
+type checked struct {
+	needs, ids []string
+}
+
+// linter looks for what the server finds only when it reaches a node. It resolves each one as a run would.
+type linter struct {
+	*loader
+	checked
+	job  *Job
+	node *Node
+}
+
+func (l *loader) lint(job *Job) checked {
+	// A workflow that starts itself, or one that many actions start, shows its mistakes the first few times.
+	const mostVisits = 20
+	if l.visits[job.Pos.File]++; l.visits[job.Pos.File] > mostVisits {
+		return checked{}
+	}
+	t := &linter{loader: l, job: job}
+	checkEntries(job.Global.config, l.Findings)
+	for _, t.node = range job.Nodes[:job.Reachable] {
+		t.checkNode()
+	}
+	t.checkGraph()
+	return t.checked
+}
+
+func (t *linter) checkNode() {
+	e := t.job.newEvaluation(nil)
+	functions := e.env.Functions
+	e.inspect = func(source string, template *el.Template, err error, at flow.Pos) {
+		t.checkTemplate(source, template, err, at, functions)
+	}
+	switch t.node.Kind {
+	case KindAction:
+		checkEntries(conf.Entries(t.node.body.Child(rootConfiguration)), t.Findings)
+		r := e.resolve(t.node)
+		t.checkRetry()
+		t.checkSettings(r)
+		t.checkScripts(r)
+		t.checkChild(r)
+	case KindDecision:
+		e.decide(t.node)
+	case KindKill:
+		// A message that lacks a value changes nothing.
+		e.killMessage(t.node)
+		return
+	}
+	if !t.job.isolated {
+		t.needs = slices.Concat(t.needs, e.missing, slices.DeleteFunc(e.unresolved, func(name string) bool { return strings.ContainsAny(name, ":(") }))
+	}
+}
+
+// fail reports what fails the job, except in a kill message, where it only garbles that.
+func (t *linter) fail(rule flow.Rule, pos flow.Pos, format string, args ...any) *flow.Finding {
+	if t.node.Kind == KindKill {
+		return t.Warn(rule, pos, format, args...)
+	}
+	return t.Error(rule, pos, format, args...)
+}
+
+func (t *linter) checkTemplate(source string, template *el.Template, err error, at flow.Pos, functions el.Functions) {
+	place := func(piece string) flow.Pos { return t.Tree.Find(at, piece, 2*len(source)) }
+	if err != nil {
+		rule, pos := flow.RuleELSyntax, at
+		if syntax, ok := errors.AsType[*el.SyntaxError](err); ok {
+			start := max(strings.LastIndex(source[:min(syntax.Offset+2, len(source))], "${"), 0)
+			piece, _, _ := strings.Cut(source[start:], "&")
+			pos = place(flow.Shorten(piece, 200))
+		}
+		if escapedOperator(source, err) != "" {
+			rule = flow.RuleELOperator
+		}
+		problem := syntaxProblem(source, err, at)
+		t.fail(rule, pos, "%s", problem.Message).WithHelp("%s", problem.Help).Blame(source)
+		return
+	}
+	for _, part := range template.Parts {
+		if part.Expr == nil {
+			continue
+		}
+		start := place(part.Source)
+		inside := func(word string) flow.Pos { return t.Tree.Find(start, word, 2*len(source)) }
+		for _, call := range part.Expr.Calls() {
+			if err := functions.Check(call); err != nil {
+				finding := t.fail(flow.RuleELFunction, inside(call.Name), "%v", err)
+				if strings.HasPrefix(call.Name, "coord:") {
+					finding.WithHelp("a workflow has no coord: functions; have the coordinator pass the value as a property")
+				}
+			} else if len(call.Args) == 1 && call.Args[0].IsLiteral {
+				t.checkNodeArgument(call, inside(call.Name))
+			}
+		}
+		for _, variable := range part.Expr.Variables() {
+			t.checkVariable(variable, part, inside(variable.Path))
+		}
+	}
+}
+
+func (t *linter) checkVariable(variable el.Variable, part el.Part, pos flow.Pos) {
+	name, c := variable.Name, t.job.Conf
+	_, isConstant := el.Constant(name)
+	whole := strings.TrimSpace(part.Source[len("${") : len(part.Source)-1])
+	switch {
+	case variable.Path != name:
+		t.fail(flow.RuleELDottedName, pos, "${%s} reads a field of the variable %q, not the property of that name", variable.Path, name).Help = dottedHelp(variable.Path)
+	case c.Stack.Lookup(name) != nil || isConstant:
+	case strings.Contains(whole, "-") && c.Stack.Lookup(whole) != nil:
+		if strings.HasPrefix(whole, name) {
+			t.fail(flow.RuleELDottedName, pos, "${%s} is a subtraction, not the property of that name", whole).Help = dottedHelp(whole)
+		}
+	case t.job.isolated && t.job.parent.Conf.Stack.Lookup(name) == nil && flow.Closest(name, c.Keys()) == "":
+		t.Warn(flow.RuleBadReference, pos, "nothing defines %q here, and no parameter reaches this sub-workflow", name).
+			WithNote(t.job.At, "started here").WithHelp("set it in that action's <configuration>")
+	case t.job.isolated && t.job.parent.Conf.Stack.Lookup(name) != nil:
+		t.Warn(flow.RuleBadReference, pos, "%q is a property of the parent workflow, which does not hand it on", name).
+			WithNote(t.job.At, "started here").WithHelp("add <propagate-configuration/> to that action, or set the property in its <configuration>")
+	default:
+		if meant := t.meantVariable(name); meant != "" {
+			t.Warn(flow.RuleMisspeltVariable, pos, "the variable %q is not defined; did you mean %q?", name, meant)
+		}
+	}
+}
+
+// meantVariable ignores names that differ only in digits, or by more than a slip in a short word: table2 is no slip for table1.
+func (t *linter) meantVariable(name string) string {
+	const shortest, long = 4, 10
+	meant := flow.Closest(name, t.job.Conf.Keys())
+	withoutDigits := func(text string) string { return strings.TrimRight(text, "0123456789") }
+	if strings.EqualFold(name, meant) {
+		return meant
+	}
+	if meant == "" || len(name) < shortest || withoutDigits(name) == withoutDigits(meant) || len(name) < long && flow.Slips(strings.ToLower(name), strings.ToLower(meant)) > 1 {
+		return ""
+	}
+	return meant
+}
+
+func (t *linter) checkNodeArgument(call el.Call, pos flow.Pos) {
+	if !strings.HasPrefix(call.Name, "wf:action") && !slices.Contains([]string{"wf:transition", "wf:errorCode", "wf:errorMessage", "hadoop:counters"}, call.Name) {
+		return
+	}
+	name := call.Args[0].Text
+	switch source := t.job.Node(name); {
+	case source == nil:
+		var names []string
+		for _, n := range t.job.Nodes {
+			names = append(names, n.Name)
+		}
+		t.Warn(flow.RuleLostOutput, pos, "%s names the unknown node %q, so it gives nothing%s", call.Name, name, flow.DidYouMean(name, names))
+	case call.Name != "wf:actionData":
+	case source.Index >= t.job.Reachable:
+		t.Warn(flow.RuleLostOutput, pos, "node %q never runs, so it has no data", name).WithNote(source.Pos, "defined here")
+	case source.body.Child("capture-output") == nil && call.Key != "hadoopJobs":
+		t.Warn(flow.RuleLostOutput, pos, "node %q captures no output, so its data is empty", name).
+			WithNote(source.Pos, "defined here").WithHelp("add <capture-output/> to it; only shell, java and ssh actions can have that")
+	}
+}
+
+func (t *linter) checkRetry() {
+	attr, _ := t.node.element.Attr("retry-max")
+	switch retry, problem := t.job.Retry(t.node); {
+	case problem != nil && !strings.Contains(problem.Message, "${"):
+		t.Error(flow.RuleBadRetries, problem.Pos, "%s, so the job fails when it reaches this action", problem.Message).Help = problem.Help
+	case retry.Max > 0 && t.node.Type == "shell" && !t.Server.Retries("1"):
+		t.Warn(flow.RuleIgnoredSetting, attr.Pos, "a shell command that fails is not retried, as its error code 1 is not on the server's list").
+			WithHelp("retry inside the script; if your server adds that code, say so under server: in flowrun.yaml")
+	case retry.Asked > retry.Max:
+		t.Warn(flow.RuleIgnoredSetting, attr.Pos, "the server cuts retry-max from %d to %d", retry.Asked, retry.Max).WithHelp("write %d", retry.Max)
+	}
+}
+
+func (t *linter) checkSettings(r *resolver) {
+	// A value that is open or known only in a run is still written as an expression, and proves nothing.
+	certain := func(problem *flow.Problem) bool {
+		return problem != nil && !problem.Local && !strings.Contains(problem.Message, "${")
+	}
+	if r.code != CodeEL && certain(r.problem) {
+		t.Warn(flow.RuleBadArgument, r.problem.Pos, "%s (%s)", r.problem.Message, r.code).Help = r.problem.Help
+	}
+	for _, o := range r.Operations {
+		if certain(o.Problem) {
+			t.Warn(flow.RuleBadArgument, o.Pos, "%s (%s)", o.Problem.Message, o.Code).Help = o.Problem.Help
+		}
+	}
+}
+
+func (t *linter) checkScripts(r *resolver) {
+	var script string
+	shipped := false
+	program := path.Base(r.value("exec"))
+	for _, shipment := range r.Shipments {
+		name, inProject := t.job.Mounts.ProjectFile(shipment.Path)
+		if shipment.Link == program {
+			script, shipped = name, true
+		}
+		if _, exists := t.Tree.Stat(name); inProject && !exists && !strings.Contains(name, "${") && isSource(name) {
+			t.Warn(flow.RuleMissingScript, shipment.Pos, "the application has no %s", name).WithHelp("add the file, or correct the path; a relative one starts at the workflow's folder")
+		}
+	}
+	if t.node.Type != "shell" {
+		return
+	}
+	for _, library := range r.Libraries {
+		name, _ := t.job.Mounts.ProjectFile(library.Join(program))
+		if _, exists := t.Tree.Stat(name); exists {
+			script, shipped = name, true
+		}
+	}
+	at := r.body.Child("exec").TextPos()
+	if own, found := t.Tree.ByBase(program); found && !shipped && len(r.Libraries) == 1 {
+		t.Warn(flow.RuleMissingScript, at, "%s is not shipped to the action's working directory, so it is not found there", program).WithHelp("add <file>%s</file>", relativeTo(t.job.Pos.File, own))
+	}
+	head, _ := t.Tree.Head(script, 4<<10)
+	if line, _, _ := strings.Cut(head, "\n"); shipped && strings.HasSuffix(line, "\r") {
+		t.Tree.Remember(script, head)
+		t.Warn(flow.RuleCRLFScript, flow.Advance(flow.Pos{File: script, Line: 1, Column: 1}, strings.TrimSuffix(line, "\r")),
+			"the script has Windows line ends (CRLF), and the shell takes the CR as part of each line's last word").
+			WithNote(at, "run from here").WithHelp("save it with LF line ends, and keep them with *.sh eol=lf in .gitattributes")
+	}
+}
+
+// isSource tells what people write from what a build or an administrator adds, such as a jar or hive-site.xml.
+func isSource(name string) bool {
+	return slices.Contains([]string{".sh", ".py", ".pl", ".rb", ".hql", ".sql", ".q", ".pig"}, path.Ext(name))
+}
+
+func relativeTo(definition, file string) string {
+	return strings.TrimPrefix(file, path.Dir(definition)+"/")
+}
+
+func (t *linter) checkChild(r *resolver) {
+	if r.child == nil {
+		return
+	}
+	t.later(func() {
+		child, found := t.submit(*r.child, t.Findings)
+		if !found {
+			t.noteMissing("workflow", r.child.AppPath, r.child.At, r.child.Conf, r.child.Mounts)
+		}
+		if child == nil {
+			return
+		}
+		inner := t.lint(child)
+		t.needs = slices.Concat(t.needs, inner.needs, child.missing)
+		for _, n := range child.Nodes {
+			if n.Kind == KindAction || n.Kind == KindDecision {
+				t.ids = append(t.ids, t.node.Name+":"+n.Name)
+			}
+		}
+		for _, id := range inner.ids {
+			t.ids = append(t.ids, t.node.Name+":"+id)
+		}
+	})
+}

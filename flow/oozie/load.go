@@ -1,0 +1,246 @@
+package oozie
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"flowrun/flow"
+	"flowrun/flow/oozie/conf"
+	"flowrun/flow/oozie/coord"
+	"flowrun/flow/oozie/xmltree"
+)
+
+// loader holds what the steps of one Load share.
+type loader struct {
+	*Project
+	*flow.Findings
+	// entry is the submission file or definition that is being loaded, and flows are its flows by file.
+	entry string
+	flows map[string]*Application
+	// visits counts how often each definition was checked.
+	visits map[string]int
+}
+
+// Load reads a project. What is wrong with it is in the findings, so there is no error to return.
+func Load(tree *flow.Tree, options Options) *Project {
+	p := &Project{Project: flow.Project{Kind: Kind, Tree: tree}, Options: options, applications: map[*flow.Flow]*Application{}, files: newFiles(tree, options.ReadLocal)}
+	l := &loader{Project: p, Findings: &flow.Findings{}, visits: map[string]int{}}
+	for _, finding := range tree.Findings {
+		l.Add(finding)
+	}
+	submissions := l.submissionFiles()
+	switch {
+	case l.files.roots[l.File] != "":
+		l.loadNamedDefinition(submissions)
+	case len(submissions) > 0:
+		for _, file := range submissions {
+			l.loadSubmission(file)
+		}
+	default:
+		// What a bundle or a coordinator starts gets its values from there, so those go first.
+		for _, root := range []string{rootBundle, rootCoordinator, rootWorkflow} {
+			files := l.files.withRoot(root)
+			slices.SortStableFunc(files, func(a, b string) int { return strings.Count(a, "/") - strings.Count(b, "/") })
+			for _, file := range files {
+				if l.visits[file] == 0 {
+					l.loadAlone(file, l.baseConf(nil))
+				}
+			}
+		}
+	}
+	slices.SortFunc(p.Flows, func(a, b *flow.Flow) int { return strings.Compare(a.Name, b.Name) })
+	slices.Sort(p.Elsewhere)
+	p.Elsewhere = slices.Compact(p.Elsewhere)
+	p.Project.Findings = l.Sorted()
+	return p
+}
+
+// loadNamedDefinition uses the properties beside a definition, even if they start another.
+func (l *loader) loadNamedDefinition(submissions []string) {
+	if len(submissions) != 1 {
+		l.loadAlone(l.File, l.baseConf(nil))
+		return
+	}
+	entries, _ := l.readSubmission(submissions[0])
+	c := l.baseConf(entries)
+	all := l.Findings
+	l.Findings = &flow.Findings{}
+	t, ok := l.findTarget(submissions[0], c)
+	l.Findings = all
+	if !ok || t.root != l.files.roots[l.File] {
+		l.loadAlone(l.File, c)
+		return
+	}
+	if dir, name := path.Split(t.appPath); path.Ext(name) == ".xml" {
+		t.appPath = dir + path.Base(l.File)
+	} else if path.Base(l.File) != standardName(t.root) {
+		t.appPath = strings.TrimSuffix(t.appPath, "/") + "/" + path.Base(l.File)
+	}
+	l.loadAt(l.File, t, c)
+}
+
+// loadAlone loads a definition that no submission file names, from a made-up place in the user's home.
+func (l *loader) loadAlone(file string, c conf.Conf) {
+	c.Open = true
+	dir := path.Join("/user", l.User, l.Tree.Name, path.Dir(file))
+	if name := path.Base(file); name != standardName(l.files.roots[file]) {
+		dir = path.Join(dir, name)
+	}
+	l.loadAt(file, target{l.files.roots[file], cmp.Or(c.Value("nameNode"), "hdfs://localhost:8020") + dir, flow.Pos{File: file}}, c)
+}
+
+// loadAt loads a definition whose file is known, as if it were at the target's path.
+func (l *loader) loadAt(file string, t target, c conf.Conf) {
+	dir := ResolvePath(t.appPath, home(c))
+	if path.Ext(string(dir)) == ".xml" {
+		dir = dir.Dir()
+	}
+	l.entry, l.flows = file, map[string]*Application{}
+	l.start(t, c, mountsOf(l.Paths).with(dir, path.Dir(file)))
+}
+
+func (l *loader) loadSubmission(file string) {
+	entries, ok := l.readSubmission(file)
+	if !ok {
+		return
+	}
+	c := l.baseConf(entries)
+	t, ok := l.findTarget(file, c)
+	if !ok {
+		return
+	}
+	l.entry, l.flows = file, map[string]*Application{}
+	appPath, mounts := ResolvePath(t.appPath, home(c)), mountsOf(l.Paths)
+	found, ok := l.files.locate(appPath, t.root, mounts, path.Dir(file), true)
+	if !ok {
+		// The folder with the properties stands for the application path, whatever its definition holds.
+		if path.Ext(string(appPath)) == ".xml" {
+			appPath = appPath.Dir()
+		}
+		found.mounts = mounts.with(appPath, path.Dir(file))
+	}
+	if !l.start(t, c, found.mounts) {
+		problem := missingDefinition(t.at, strings.TrimSuffix(t.root, "-app"), t.appPath)
+		l.Refuse(flow.RuleBadSubmission, problem.Pos, "%s", problem.Message).Help = problem.Help
+	}
+}
+
+func home(c conf.Conf) Path { return Path(path.Join("/user", c.Value(conf.UserKey))) }
+
+// start reports whether there is a definition at the target's path.
+func (l *loader) start(t target, c conf.Conf, mounts Mounts) bool {
+	if t.root == rootWorkflow {
+		_, found := l.loadWorkflow(Submission{AppPath: t.appPath, Conf: c, Mounts: mounts, At: t.at}, nil)
+		return found
+	}
+	found, ok := l.files.locate(ResolvePath(t.appPath, home(c)), t.root, mounts, "", false)
+	if !ok {
+		return false
+	}
+	l.visits[found.file]++
+	switch root := found.open(l.Findings); {
+	case root == nil:
+	case t.root == rootBundle:
+		l.loadBundle(root, c, found)
+	default:
+		l.loadCoordinator(root, "", c, found, nil)
+	}
+	return true
+}
+
+// later runs the checks of something that the server reads only after it has accepted the submission.
+// Its refusals are then errors, and they leave the rest of the project able to run.
+func (l *loader) later(check func()) {
+	all := l.Findings
+	l.Findings = &flow.Findings{}
+	check()
+	for _, finding := range l.Sorted() {
+		if finding.Rule != flow.RuleLimit {
+			finding.Refused, finding.Fatal = false, false
+		}
+		all.Add(finding)
+	}
+	l.Findings = all
+}
+
+// noteMissing reports a definition that is surely missing, and lists one that may be on the cluster.
+func (l *loader) noteMissing(kind, appPath string, at flow.Pos, c conf.Conf, mounts Mounts) {
+	if _, _, mounted := mounts.Find(ResolvePath(appPath, home(c))); !mounted || strings.Contains(appPath, "${") {
+		l.Elsewhere = append(l.Elsewhere, appPath)
+		return
+	}
+	l.Warn(flow.RuleMissingScript, at, "there is no %s at %s, although that is inside the application", kind, appPath).WithHelp("add it, or correct the path")
+}
+
+func (l *loader) coordSettings(c conf.Conf, around located) coord.Settings {
+	return coord.Settings{Zone: l.Server.Zone, Include: func(include string, at flow.Pos) *xmltree.Element {
+		found, ok := l.files.locate(ResolvePath(include, around.dir), rootDatasets, around.mounts, path.Dir(around.file), true)
+		if !ok {
+			l.noteMissing("datasets file", include, at, c, around.mounts)
+			return nil
+		}
+		return found.open(l.Findings)
+	}}
+}
+
+func (l *loader) loadBundle(root *xmltree.Element, c conf.Conf, around located) {
+	bundle := coord.LoadBundle(root, c, l.coordSettings(c, around), l.Findings)
+	for _, member := range bundle.Members {
+		found, ok := l.files.locate(ResolvePath(member.AppPath, home(c)), rootCoordinator, around.mounts, "", true)
+		if !ok {
+			l.noteMissing("coordinator", member.AppPath, member.Pos, c, around.mounts)
+			continue
+		}
+		l.visits[found.file]++
+		l.later(func() {
+			if root := found.open(l.Findings); root != nil {
+				l.loadCoordinator(root, member.Name, member.Props, found, bundle.Needs)
+			}
+		})
+	}
+}
+
+func (l *loader) loadCoordinator(root *xmltree.Element, name string, c conf.Conf, around located, needs []string) {
+	coordinator := coord.Load(root, c, l.coordSettings(c, around), l.Findings)
+	schedule := &Schedule{Coordinator: coordinator, Name: cmp.Or(name, coordinator.Name), Mounts: around.mounts}
+	l.Schedules = append(l.Schedules, schedule)
+	found, ok := l.files.locate(ResolvePath(coordinator.AppPath, home(c)), rootWorkflow, around.mounts, path.Dir(around.file), true)
+	if !ok {
+		l.noteMissing("workflow", coordinator.AppPath, coordinator.AppPathPos, c, around.mounts)
+		return
+	}
+	// The workflow's own mount goes first, as a guess may have put it where the coordinator's folder is.
+	schedule.Mounts = slices.Concat(found.mounts[len(around.mounts):], around.mounts)
+	l.later(func() {
+		schedule.Flow, _ = l.loadWorkflow(schedule.Submission(coordinator.AppPath, coordinator.Sample()), slices.Concat(needs, coordinator.Needs))
+	})
+}
+
+// loadWorkflow checks a workflow with all that it starts, and makes a flow of it if it can run.
+func (l *loader) loadWorkflow(submission Submission, needs []string) (f *flow.Flow, found bool) {
+	findings := &flow.Findings{}
+	job, found := l.submit(submission, findings)
+	for _, finding := range findings.Sorted() {
+		l.Add(finding)
+	}
+	if job == nil {
+		return nil, found
+	}
+	checked := l.lint(job)
+	if findings.Fatal() {
+		return nil, true
+	}
+	application := l.flows[job.Pos.File]
+	if application == nil {
+		application = &Application{Flow: job.Graph(), Job: job, IDs: checked.ids, submission: submission}
+		if slices.Contains(l.FlowNames(), application.Flow.Name) {
+			application.Flow.Name = l.entry + ":" + job.Pos.File
+		}
+		l.flows[job.Pos.File], l.applications[application.Flow] = application, application
+		l.Flows = append(l.Flows, application.Flow)
+	}
+	application.Needs = slices.Compact(slices.Sorted(slices.Values(slices.Concat(application.Needs, needs, job.missing, checked.needs))))
+	return application.Flow, true
+}

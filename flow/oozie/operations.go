@@ -1,0 +1,121 @@
+package oozie
+
+import (
+	"io/fs"
+	"strconv"
+	"strings"
+
+	"flowrun/flow"
+	"flowrun/flow/oozie/xmltree"
+)
+
+// Operation is one command of an fs action or of <prepare>.
+type Operation struct {
+	// Name is that of the element: delete, mkdir, touchz, move, chmod, chgrp or setrep.
+	Name         string
+	Path, Target Path
+	Pos          flow.Pos
+	// Gap means that the path as written ends in a slash or has two in a row, as when a variable is empty.
+	Gap bool
+	// Mode is for chmod, which also covers Depth levels below each match; -1 is all.
+	Mode  fs.FileMode
+	Depth int
+	// Problem, with its Code, stops the action when its turn comes.
+	Problem *flow.Problem
+	Code    string
+}
+
+func (o Operation) String() string {
+	text := o.Name + " " + string(o.Path)
+	switch o.Name {
+	case "move":
+		return text + " to " + string(o.Target)
+	case "chmod":
+		return text + " to " + strconv.FormatUint(uint64(o.Mode.Perm()), 8)
+	}
+	return text
+}
+
+func (r *resolver) addOperation(o Operation) {
+	r.Operations, r.Effects = append(r.Operations, o), append(r.Effects, o.String())
+}
+
+func (r *resolver) operation(element *xmltree.Element, at Path) Operation {
+	written := element.Value("path") + element.Value("source")
+	uri := ParseURI(written)
+	o := Operation{Name: element.Name, Path: at, Pos: element.Pos, Gap: strings.HasSuffix(uri.Path, "/") || strings.Contains(uri.Path, "//")}
+	if written == "" {
+		o.refuse(CodeException, "the path is empty", "check the variables in it")
+	}
+	return o
+}
+
+func (o *Operation) refuse(code, message, help string) {
+	if o.Problem == nil {
+		o.Code, o.Problem = code, &flow.Problem{Pos: o.Pos, Message: o.Name + ": " + message, Help: help}
+	}
+}
+
+func (r *resolver) fileSystem() {
+	nameNode := r.nameNode()
+	for _, element := range r.body.Children {
+		if element.Name == "name-node" || element.Name == "job-xml" {
+			continue
+		}
+		written := element.Value("path") + element.Value("source")
+		o := r.operation(element, ResolvePath(written, "/"))
+		switch uri := ParseURI(written); {
+		case strings.HasPrefix(written, "${"):
+			o.Path = Path(written)
+		case uri.Scheme == "" && nameNode == "":
+			o.refuse("FS001", strconv.Quote(written)+" has no scheme, and the action has no name-node", "start it with ${nameNode}")
+		case uri.IsRelative():
+			o.refuse("FS011", strconv.Quote(written)+" is relative", "start it with a slash or ${nameNode}")
+		}
+		switch element.Name {
+		case "move":
+			o.readTarget(ParseURI(written), element.Value("target"), home(r.job.Conf))
+		case "chmod":
+			o.readPermissions(element)
+		}
+		r.addOperation(o)
+	}
+}
+
+func (o *Operation) readTarget(source URI, written string, home Path) {
+	target := ParseURI(written)
+	switch {
+	case written == "":
+		o.refuse(CodeException, "the target is empty", "check the variables in it")
+	case target.Scheme == "" && !target.IsRelative() && source.Scheme != "":
+		written = source.Scheme + "://" + source.Authority + written
+	case target.Scheme != "" && source.Scheme != "" && (target.Scheme != source.Scheme || target.Authority != source.Authority):
+		o.refuse("FS007", "the target is on another file system than the source", "use a distcp action")
+	}
+	if o.Target = ResolvePath(written, home); strings.HasPrefix(written, "${") {
+		o.Target = Path(written)
+	}
+}
+
+func (o *Operation) readPermissions(element *xmltree.Element) {
+	if text, set := element.Attr("dir-files"); !set || strings.EqualFold(text.Value, "true") {
+		if o.Depth = 1; element.Child("recursive") != nil {
+			o.Depth = -1
+		}
+	}
+	const symbols = "rwxrwxrwx"
+	text := element.Value("permissions")
+	if octal, err := strconv.ParseUint(text, 8, 9); err == nil && len(text) == len("755") {
+		o.Mode = fs.FileMode(octal)
+		return
+	}
+	if len(text) != 1+len(symbols) {
+		o.refuse("FS010", strconv.Quote(text)+" is not a set of permissions", "write 755 or -rwxr-xr-x")
+		return
+	}
+	for i, char := range []byte(text[1:]) {
+		if o.Mode <<= 1; char == symbols[i] || char == 't' {
+			o.Mode |= 1
+		}
+	}
+}

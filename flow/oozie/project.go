@@ -1,0 +1,128 @@
+// Package oozie gives meaning to the files of an Oozie application. It loads them as a submission does,
+// and resolves an action into the commands that stand for it.
+package oozie
+
+import (
+	"sync"
+	"time"
+
+	"flowrun/flow"
+	"flowrun/flow/oozie/conf"
+	"flowrun/flow/oozie/coord"
+	"flowrun/flow/props"
+)
+
+// Kind is the kind of every Oozie project.
+const Kind = "oozie"
+
+// Server holds the settings of a server that change a verdict or a result. The zero value is a default server.
+type Server struct {
+	// Zone is oozie.processing.timezone, or nil for UTC.
+	Zone *time.Location
+	// NameNode and ResourceManager stand in for those that an action lacks.
+	NameNode, ResourceManager string
+	// MaxOutput is oozie.action.max.output.data, and MaxDefinition the longest workflow, both in characters.
+	MaxOutput, MaxDefinition int
+	// RetryCodes are error codes to retry besides the usual ones, or ALL.
+	RetryCodes []string
+}
+
+// Options are what a project's meaning depends on besides its files.
+type Options struct {
+	Server Server
+	Params *props.Layer
+	User   string
+	Paths  []flow.Mapping
+	// File is the submission file or definition that the user named, or "".
+	File string
+	// ReadLocal reads a definition outside the project, to which Paths lead. It also returns a name to show for it.
+	ReadLocal func(file string) (name, content string, err error)
+}
+
+// Project is a loaded Oozie application, with all that it starts.
+type Project struct {
+	flow.Project
+	Options
+	// Schedules are the coordinators that the project submits, on their own or in a bundle.
+	Schedules []*Schedule
+	// Elsewhere lists the cluster paths of definitions that the project refers to but does not hold.
+	Elsewhere []string
+
+	applications map[*flow.Flow]*Application
+	// mutex guards the files, since a sub-workflow is read only when its action starts.
+	mutex sync.Mutex
+	files *files
+}
+
+// Application is a workflow together with what its submitter gives it.
+type Application struct {
+	Flow *flow.Flow
+	// Job is the workflow as it was checked.
+	Job *Job
+	// Needs are the names that nothing defined when the project was loaded, and IDs the nodes of its sub-workflows.
+	Needs, IDs []string
+
+	submission Submission
+}
+
+// Schedule is a coordinator and the workflow that it starts.
+type Schedule struct {
+	*coord.Coordinator
+	// Name is the bundle's name for the coordinator, or else its own.
+	Name string
+	// Flow is nil if the project does not hold a workflow that can run.
+	Flow   *flow.Flow
+	Mounts Mounts
+}
+
+// Submission is a request to start a workflow.
+type Submission struct {
+	AppPath string
+	Conf    conf.Conf
+	Mounts  Mounts
+	// At is where AppPath was written.
+	At     flow.Pos
+	parent *Job
+	// global is the parent's, if it propagates its configuration. isolated means that some parent does not.
+	global   *Global
+	isolated bool
+}
+
+// Application returns what f stands for.
+func (p *Project) Application(f *flow.Flow) *Application { return p.applications[f] }
+
+// Submission returns the request that starts the workflow, with params over the properties that it was loaded with.
+func (a *Application) Submission(params *props.Layer) Submission {
+	submission := a.submission
+	submission.Conf = submission.Conf.Over(conf.Layer("run parameter", params.Entries()))
+	return submission
+}
+
+// Submission returns the request with which the coordinator starts its workflow for one action.
+func (s *Schedule) Submission(appPath string, config []props.Entry) Submission {
+	return Submission{AppPath: appPath, Conf: s.Props.Over(conf.Layer("coordinator action", config)), Mounts: s.Mounts, At: s.AppPathPos}
+}
+
+// Submit reads and checks a workflow as the server does when a run, or a sub-workflow action, starts.
+func (p *Project) Submit(submission Submission) (*Job, *flow.Problem) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	findings := &flow.Findings{}
+	job, found := p.submit(submission, findings)
+	if !found {
+		return nil, missingDefinition(submission.At, "workflow", submission.AppPath)
+	}
+	for _, finding := range findings.Sorted() {
+		if finding.Fatal {
+			return nil, &flow.Problem{Pos: finding.Pos, Message: finding.Message, Help: finding.Help}
+		}
+	}
+	return job, nil
+}
+
+func missingDefinition(at flow.Pos, kind, appPath string) *flow.Problem {
+	problem := flow.Problemf(at, "there is no %s at %s (E0307)", kind, appPath).
+		WithHelp("if it is in another folder, name the folder above both as the project, or use --map CLUSTER_PATH=FOLDER")
+	problem.Local = true
+	return problem
+}

@@ -1,0 +1,140 @@
+package oozie
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"flowrun/flow"
+	"flowrun/flow/oozie/conf"
+	"flowrun/flow/props"
+)
+
+// This file finds and reads the files that a user hands to "oozie job -config".
+
+const standardSubmission = "job.properties"
+
+var pathKey = regexp.MustCompile(`(?m)(?:^[\s\x{FEFF}]*|<name>\s*)oozie\.(?:wf|coord|bundle)\.application\.path\b`)
+
+// IsSubmission reports whether a file, given by its name and its start, names an application to submit.
+func IsSubmission(name, head string) bool {
+	if strings.HasSuffix(name, ".xml") && (SniffRoot(name, head) != "" || path.Base(name) == defaultsFile) {
+		return false
+	}
+	return pathKey.MatchString(head)
+}
+
+// Detect reports whether a tree holds an Oozie application, or if file is set, whether that is part of one.
+func Detect(tree *flow.Tree, file string) bool {
+	candidates := []string{file}
+	if file == "" || path.Base(file) == standardSubmission {
+		candidates = slices.Concat(tree.WithSuffix(".properties"), tree.WithSuffix(".xml"))
+	}
+	return slices.ContainsFunc(candidates, func(name string) bool {
+		head, _ := tree.Head(name, SniffSize)
+		return IsSubmission(name, head) || strings.HasSuffix(name, ".xml") && !slices.Contains([]string{"", rootDatasets}, SniffRoot(name, head))
+	})
+}
+
+// submissionFiles returns one file for each application: job.properties wins in its folder, and the top folder over the others.
+func (l *loader) submissionFiles() []string {
+	byFolder := map[string][]string{}
+	for _, file := range slices.Concat(l.Tree.WithSuffix(".properties"), l.Tree.WithSuffix(".xml")) {
+		head, _ := l.Tree.Head(file, SniffSize)
+		dir := path.Dir(file)
+		hasDefinition := l.files.roots[path.Join(dir, standardName(rootWorkflow))] != "" || l.files.roots[path.Join(dir, standardName(rootCoordinator))] != ""
+		switch isSubmission := IsSubmission(file, head) || path.Base(file) == standardSubmission && hasDefinition; {
+		case file == l.File && l.files.roots[file] == "":
+			return []string{file}
+		case isSubmission:
+			byFolder[dir] = append(byFolder[dir], file)
+		}
+	}
+	var files []string
+	for dir, candidates := range byFolder {
+		if standard := path.Join(dir, standardSubmission); slices.Contains(candidates, standard) {
+			candidates = []string{standard}
+		}
+		if dir == "." {
+			return candidates
+		}
+		files = append(files, candidates...)
+	}
+	slices.Sort(files)
+	return files
+}
+
+// baseConf puts the parameters and the submitter around a submission file's entries.
+func (l *loader) baseConf(entries []props.Entry) conf.Conf {
+	// An empty parameter unsets a property, as it does on the server.
+	params := l.Params.Entries()
+	entries = slices.DeleteFunc(entries, func(entry props.Entry) bool {
+		param := l.Params.Lookup(entry.Key)
+		return param != nil && strings.TrimSpace(param.Value) == ""
+	})
+	user := props.NewLayer("built-in", []props.Entry{{Key: conf.UserKey, Value: l.User}})
+	return conf.Conf{Stack: props.Stack{}.Under(conf.Layer("run parameter", params), conf.Layer("job properties", entries), user)}
+}
+
+func (l *loader) readSubmission(file string) ([]props.Entry, bool) {
+	if strings.HasSuffix(file, ".xml") {
+		root := l.files.inProject(file, rootConfiguration).open(l.Findings)
+		return conf.Entries(root), root != nil
+	}
+	content, ok := l.Tree.ReadDefinition(file, l.Findings)
+	parsed := props.Parse(file, content)
+	for _, pos := range parsed.BadEscapes {
+		l.Refuse(flow.RuleSyntax, pos, `malformed \u escape: four hexadecimal digits must follow`).WithHelp(`a backslash starts an escape; in a path write \\ or /`)
+	}
+	for _, pos := range parsed.NotUTF8 {
+		l.Warn(flow.RuleServerEncoding, pos, "this key or value is not UTF-8, so the server garbles it").WithHelp("if the file is GBK or another encoding, save it as UTF-8")
+	}
+	if parsed.BOM && len(parsed.Entries) > 0 && parsed.Entries[0].KeyPos.Line == 1 {
+		first := parsed.Entries[0]
+		l.Warn(flow.RuleServerEncoding, first.KeyPos, "the file starts with a byte order mark, so the server loses the key %q", first.Key).WithHelp("save it as UTF-8 without BOM")
+	}
+	checkEntries(parsed.Entries, l.Findings)
+	return parsed.Entries, ok
+}
+
+// checkEntries looks at the properties of one file or <configuration>.
+func checkEntries(entries []props.Entry, findings *flow.Findings) {
+	earlier := make(map[string]props.Entry, len(entries))
+	for _, entry := range entries {
+		if first, repeated := earlier[entry.Key]; repeated && strings.TrimSpace(first.Value) != strings.TrimSpace(entry.Value) {
+			findings.Warn(flow.RuleDuplicateKey, entry.KeyPos, "%q is set twice, and this value replaces the first", entry.Key).
+				WithNote(first.KeyPos, "first set here").WithHelp("keep one of them")
+		}
+		earlier[entry.Key] = entry
+		if odd, pasted := flow.FindLookalike(entry.Key); pasted {
+			findings.Warn(flow.RulePastedText, flow.Advance(entry.KeyPos, entry.Key[:odd.Offset]), "the key holds %s, as text pasted from a web page does", odd.Name).Help = odd.Fix
+		}
+	}
+}
+
+// target is what a submission starts.
+type target struct {
+	root, appPath string
+	at            flow.Pos
+}
+
+func (l *loader) findTarget(file string, c conf.Conf) (target, bool) {
+	var targets []target
+	for _, kind := range []struct{ key, root string }{{"wf", rootWorkflow}, {"coord", rootCoordinator}, {"bundle", rootBundle}} {
+		if entry := c.Stack.Lookup("oozie." + kind.key + ".application.path"); entry != nil {
+			targets = append(targets, target{kind.root, c.Value(entry.Key), entry.ValuePos})
+		}
+	}
+	switch len(targets) {
+	case 0:
+		l.Refuse(flow.RuleBadSubmission, flow.Pos{File: file}, "the properties name no application (E0302)").
+			WithHelp("set oozie.wf.application.path, or its coord or bundle counterpart")
+	case 1:
+		return targets[0], true
+	default:
+		l.Refuse(flow.RuleBadSubmission, targets[1].at, "the properties name more than one application (E0302)").
+			WithNote(targets[0].at, "this is the other").WithHelp("keep one application.path key, and give the workflow's path to the coordinator under another name")
+	}
+	return target{}, false
+}

@@ -1,0 +1,155 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+
+	"flowrun/flow"
+	"flowrun/internal/console"
+	"flowrun/internal/engine"
+	"flowrun/runner"
+)
+
+// batch is the runs of one command: one flow, all flows, or a coordinator's actions.
+type batch struct {
+	call
+	project *engine.Project
+	pending []plannedRun
+	// several gives each run's log files a folder of their own.
+	several bool
+
+	interrupts *interrupts
+	// cluster is the stand-in that the runs share, so that one can read what another wrote.
+	cluster string
+	busy    map[*lane]int
+	ended   chan endedRun
+}
+
+type plannedRun struct {
+	flow    *flow.Flow
+	request engine.Request
+	lane    *lane
+}
+
+// lane limits how many of its runs go on at once.
+type lane struct{ width int }
+
+type endedRun struct {
+	plannedRun
+	summary runner.Summary
+	err     error
+}
+
+func (b *batch) run() error {
+	b.interrupts, b.busy, b.ended = watchSignals(), map[*lane]int{}, make(chan endedRun)
+	defer b.interrupts.release()
+	overlap := slices.ContainsFunc(b.pending, func(p plannedRun) bool { return p.lane.width > 1 || p.lane != b.pending[0].lane }) && len(b.pending) > 1
+	if overlap {
+		b.Stdout = &sharedWriter{out: b.Stdout}
+	}
+	var summaries []runner.Summary
+	var failure error
+	failed, running := false, 0
+	for {
+		for failure == nil && b.interrupts.ctx.Err() == nil {
+			next, ok := b.next(running == 0)
+			if !ok {
+				break
+			}
+			if failure = b.start(next, overlap, len(summaries)+running > 0); failure == nil {
+				running++
+			}
+		}
+		if running == 0 {
+			break
+		}
+		ended := <-b.ended
+		running, b.busy[ended.lane] = running-1, b.busy[ended.lane]-1
+		if failure == nil {
+			failure = ended.err
+		}
+		summaries = append(summaries, ended.summary)
+		failed = b.failsStrictly(ended.summary) || !ended.summary.OK || failed
+	}
+	return b.conclude(summaries, failure, failed)
+}
+
+func (b *batch) conclude(summaries []runner.Summary, failure error, failed bool) error {
+	if failure == nil && len(summaries) > 1 && !b.json() {
+		slices.SortStableFunc(summaries, func(a, b runner.Summary) int { return a.Start.Compare(b.Start) })
+		failure = b.print("\n" + b.style(b.Stdout).Runs(summaries))
+	}
+	switch code, interrupted := b.interrupts.exitCode(); {
+	case interrupted:
+		return code
+	case failure == nil && failed:
+		return exitFailed
+	}
+	return failure
+}
+
+// next takes the first run that has room and whose inputs are ready. When nothing is running,
+// no input can appear any more, so a run that waits is started only to say so.
+func (b *batch) next(idle bool) (plannedRun, bool) {
+	i := slices.IndexFunc(b.pending, func(p plannedRun) bool {
+		p.request.Cluster = b.cluster
+		return b.busy[p.lane] < p.lane.width && (p.request.Firing == nil || p.request.Firing.Ready(p.request))
+	})
+	if i < 0 && (!idle || len(b.pending) == 0) {
+		return plannedRun{}, false
+	}
+	next := b.pending[max(i, 0)]
+	b.pending = slices.Delete(b.pending, max(i, 0), max(i, 0)+1)
+	return next, true
+}
+
+func (b *batch) start(p plannedRun, overlap, follows bool) error {
+	if follows && !b.json() && !overlap {
+		if err := b.print("\n"); err != nil {
+			return err
+		}
+	}
+	e := &execution{call: b.call, project: b.project, flow: p.flow, request: p.request, interrupts: b.interrupts, overlaps: overlap, several: b.several}
+	e.request.Cluster = b.cluster
+	if err := e.open(); err != nil {
+		return err
+	}
+	b.cluster = e.request.Cluster
+	b.busy[p.lane]++
+	go func() {
+		summary, err := e.run()
+		b.ended <- endedRun{p, summary, err}
+	}()
+	return nil
+}
+
+func (b *batch) failsStrictly(summary runner.Summary) bool {
+	if !b.flags.Bool("strict") {
+		return false
+	}
+	var reason error
+	if i := slices.IndexFunc(summary.Jobs, func(job runner.JobResult) bool { return job.Status == runner.Failed }); i >= 0 {
+		reason = fmt.Errorf("%s failed", summary.Jobs[i].ID)
+	} else if !b.project.Accepted() {
+		reason = errors.New("the server would refuse the project")
+	}
+	if reason != nil {
+		b.warn("flowrun: --strict: " + console.Clean(reason.Error()) + "\n")
+	}
+	return reason != nil
+}
+
+// sharedWriter keeps the writes of runs that overlap apart.
+type sharedWriter struct {
+	mutex sync.Mutex
+	out   io.Writer
+}
+
+func (w *sharedWriter) Write(data []byte) (int, error) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	return w.out.Write(data)
+}

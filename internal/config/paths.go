@@ -1,0 +1,69 @@
+package config
+
+import (
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"flowrun/flow"
+	"flowrun/flow/oozie"
+	"flowrun/internal/source"
+)
+
+// Path gives a path prefix of the server or cluster a local stand-in, which is absolute or relative to the current folder.
+type Path struct{ From, To string }
+
+// NewPath checks both sides. A relative stand-in starts at dir.
+func NewPath(from, to, dir string) (Path, error) {
+	switch {
+	case from == "" || to == "":
+		return Path{}, errors.New("it needs a path on each side")
+	case oozie.ParseURI(from).IsRelative():
+		return Path{}, errors.New("the server's path must be absolute or a URI")
+	case strings.HasPrefix(to, "~"):
+		return Path{}, errors.New(`"~" is not expanded here, so write the whole path`)
+	case !filepath.IsAbs(to):
+		to = filepath.Join(dir, to)
+	}
+	return Path{from, to}, nil
+}
+
+func (r *reader) paths(node *yaml.Node) []Path {
+	var paths []Path
+	for _, p := range r.mapping(node, "paths") {
+		path, err := NewPath(p.key.text, r.text(p.value, "the stand-in for "+quote(p.key.text)).text, filepath.Dir(r.file))
+		if err != nil {
+			r.fail(p.key.pos, "cannot map "+quote(p.key.text)+": "+err.Error(), "write /home/etl/bin: ./bin")
+		}
+		paths = append(paths, path)
+	}
+	return paths
+}
+
+// Mappings returns the paths for a project, those of flags first. A stand-in inside the project
+// leads into a run's copy of it, so that no job changes the original.
+func (c Config) Mappings(project *source.Source, flags []Path) []flow.Mapping {
+	root := resolved(project.Root)
+	flags = slices.Clone(flags)
+	slices.Reverse(flags)
+	var mappings []flow.Mapping
+	for _, path := range slices.Concat(flags, c.Paths) {
+		mapping := flow.Mapping{From: path.From, To: resolved(path.To)}
+		if inside, err := filepath.Rel(root, mapping.To); err == nil && filepath.IsLocal(inside) {
+			mapping.To, mapping.InProject = filepath.ToSlash(inside), true
+		}
+		mappings = append(mappings, mapping)
+	}
+	return mappings
+}
+
+func resolved(name string) string {
+	// Without a current folder the name stays as it is, and using it says what is wrong.
+	if absolute, err := filepath.Abs(name); err == nil {
+		name = absolute
+	}
+	return flow.RealPath(name)
+}

@@ -1,0 +1,57 @@
+package config
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"flowrun/flow/azkaban"
+	"flowrun/flow/oozie"
+	"flowrun/flow/oozie/coord"
+)
+
+// server reads the settings of both engines, under the names that their own configuration files use.
+func (r *reader) server(node *yaml.Node) (a azkaban.Server, o oozie.Server) {
+	text := func(p pair) string { return strings.TrimSpace(r.text(p.value, p.key.text).text) }
+	r.fields(node, "server", []field{
+		{"job.max.Xms", func(p pair) { a.MaxXms = r.memory(p) }},
+		{"job.max.Xmx", func(p pair) { a.MaxXmx = r.memory(p) }},
+		{"azkaban.executor.runtimeProps.override.eager", func(p pair) { a.EagerParams = r.boolean(p) }},
+		{"oozie.processing.timezone", func(p pair) {
+			var err error
+			if o.Zone, err = coord.ParseProcessingZone(text(p)); err != nil {
+				r.fail(r.pos(p.value), p.key.text+" cannot be "+quote(text(p)), "write UTC, or an offset such as GMT+0800")
+			}
+		}},
+		{"oozie.actions.default.name-node", func(p pair) { o.NameNode = text(p) }},
+		{"oozie.actions.default.resource-manager", func(p pair) { o.ResourceManager = text(p) }},
+		{"oozie.actions.default.job-tracker", func(p pair) { o.ResourceManager = text(p) }},
+		{"oozie.action.max.output.data", func(p pair) { o.MaxOutput = r.count(p) }},
+		{"oozie.service.WorkflowAppService.WorkflowDefinitionMaxLength", func(p pair) { o.MaxDefinition = r.count(p) }},
+		{"oozie.service.LiteWorkflowStoreService.user.retry.error.code.ext", func(p pair) {
+			o.RetryCodes = strings.FieldsFunc(text(p), func(char rune) bool { return char == ',' || char <= ' ' })
+		}},
+	})
+	return a, o
+}
+
+var memorySize = regexp.MustCompile(`^[0-9]{1,18}[kKmMgG]?$`)
+
+func (r *reader) memory(p pair) string {
+	value := r.text(p.value, p.key.text)
+	if !memorySize.MatchString(value.text) {
+		r.fail(value.pos, p.key.text+" must be a memory size, not "+quote(value.text), "write a whole number with K, M or G, such as 8G")
+	}
+	return value.text
+}
+
+func (r *reader) count(p pair) int {
+	value := r.text(p.value, p.key.text)
+	count, err := strconv.ParseInt(value.text, 10, 32)
+	if err != nil || count < 1 {
+		r.fail(value.pos, p.key.text+" cannot be "+quote(value.text), "write a whole number above 0")
+	}
+	return int(count)
+}

@@ -1,0 +1,65 @@
+package engine
+
+import (
+	"context"
+
+	"flowrun/flow"
+	"flowrun/flow/azkaban"
+	"flowrun/runner"
+	scheduler "flowrun/runner/azkaban"
+)
+
+type azkabanDriver struct{ *azkaban.Project }
+
+func (p *Project) loadAzkaban(options Options) {
+	loaded := azkaban.Load(p.Source.Tree, azkaban.Options{Server: p.Config.Azkaban, Params: p.Params})
+	p.Project, p.driver = &loaded.Project, azkabanDriver{loaded}
+	for _, f := range loaded.Flows {
+		if trigger := loaded.Flow(f).Trigger; trigger != nil {
+			p.Schedules = append(p.Schedules, &Schedule{Name: f.Name, Flow: f, Frequency: trigger.Cron, Zone: options.Zone, trigger: trigger.Schedule})
+		}
+	}
+}
+
+func (d azkabanDriver) settings(r Request) scheduler.Settings {
+	settings := scheduler.Settings{
+		Run:       azkaban.Run{Params: r.Params, Start: r.Start, Now: r.Now, ExecID: r.Number, UUID: r.UUID, User: r.User, Root: r.Root},
+		OnFailure: r.OnFailure, Disabled: r.Skipped,
+	}
+	if r.Root == r.Project {
+		settings.TempDir = r.Dir
+	}
+	return settings
+}
+
+func (d azkabanDriver) rules(f *flow.Flow, request Request) runner.Rules {
+	return scheduler.NewScheduler(d.Flow(f), d.settings(request))
+}
+
+// steps goes through the real rules, so that each job gets its properties as it does in a run.
+func (d azkabanDriver) steps(f *flow.Flow, request Request) []Step {
+	settings := d.settings(request)
+	settings.EveryBranch = true
+	dry := &runner.Dry{}
+	// With no observer, nothing can fail.
+	_, _ = runner.Run(context.Background(), scheduler.NewScheduler(d.Flow(f), settings), dry, runner.Observers{}, runner.Options{Slots: 1})
+	steps := make([]Step, len(f.Nodes))
+	for i, node := range f.Nodes {
+		launch, _ := dry.Launch(node.ID)
+		steps[i] = Step{Node: node, Launch: launch, Skipped: request.Skipped[node.ID] || node.Outer != nil && steps[node.Outer.Index].Skipped}
+	}
+	return steps
+}
+
+func (d azkabanDriver) parameters(f *flow.Flow, request Request) []string {
+	return d.Flow(f).Parameters(request.Params, func(node *flow.Node) bool {
+		for node != nil && !request.Skipped[node.ID] {
+			node = node.Outer
+		}
+		return node == nil
+	})
+}
+
+func (d azkabanDriver) plugins(f *flow.Flow) []string { return d.Flow(f).Plugins() }
+
+func (azkabanDriver) laterIDs(*flow.Flow) []string { return nil }

@@ -1,0 +1,109 @@
+package engine
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"flowrun/flow"
+	"flowrun/flow/oozie"
+	"flowrun/flow/oozie/coord"
+	"flowrun/runner"
+	scheduler "flowrun/runner/oozie"
+)
+
+type oozieDriver struct{ *oozie.Project }
+
+func (p *Project) loadOozie(options Options) {
+	loaded := oozie.Load(p.Source.Tree, oozie.Options{
+		Server: p.Config.Oozie, Params: p.Params, User: options.User, Paths: p.Paths, File: p.Source.File, ReadLocal: p.readLocal,
+	})
+	p.Project, p.driver, p.elsewhere = &loaded.Project, oozieDriver{loaded}, loaded.Elsewhere
+	for _, s := range loaded.Schedules {
+		p.Schedules = append(p.Schedules, &Schedule{Name: s.Name, Flow: s.Flow, Frequency: s.Frequency, Zone: s.Zone, Coordinator: s})
+	}
+}
+
+// readLocal names the file from the project's root, as every place in a finding is.
+func (p *Project) readLocal(name string) (shown, content string, err error) {
+	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
+		return "", "", errors.New("not a file")
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return "", "", err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, flow.MaxDefinitionsSize+1))
+	root, _ := filepath.Abs(p.Source.Root)
+	if relative, err := filepath.Rel(flow.RealPath(root), name); err == nil {
+		name = filepath.ToSlash(relative)
+	}
+	return name, string(data), err
+}
+
+func (r Request) cluster() scheduler.Cluster {
+	return scheduler.Cluster{StandIn: r.Cluster, Root: r.Root, Original: r.Project}
+}
+
+func (d oozieDriver) rules(f *flow.Flow, request Request) runner.Rules {
+	settings := scheduler.Settings{
+		Params: request.Params, Now: request.Now, Number: request.Number, Skipped: request.Skipped, Cluster: request.cluster(), Dir: request.Dir,
+	}
+	if firing := request.Firing; firing != nil {
+		settings.Schedule, settings.Nominal = firing.Schedule.Coordinator, firing.Nominal
+	}
+	return scheduler.NewScheduler(d.Project, f, settings)
+}
+
+// steps shows every action, whichever way leads to it. What only a run can know stays as it is written.
+func (d oozieDriver) steps(f *flow.Flow, request Request) []Step {
+	job := d.Application(f).Job
+	submission := d.Application(f).Submission(request.Params)
+	if firing := request.Firing; firing != nil {
+		action, _ := firing.Schedule.Coordinator.Action(firing.Nominal, coord.World{Now: request.Start})
+		submission = firing.Schedule.Coordinator.Submission(action.AppPath, action.Config)
+	}
+	// A problem with it is among the findings.
+	if again, problem := d.Submit(submission); problem == nil && again.Pos == job.Pos {
+		job = again
+	}
+	budget := flow.MaxNodes
+	return jobSteps(job, f, request.Skipped, "", nil, &budget)
+}
+
+func jobSteps(job *oozie.Job, f *flow.Flow, skipped map[string]bool, prefix string, callers []flow.Pos, budget *int) []Step {
+	steps := make([]Step, len(f.Nodes))
+	*budget -= len(steps)
+	callers = append(slices.Clip(callers), job.Pos)
+	for i, n := range job.Nodes {
+		if prefix != "" {
+			f.Nodes[i].ID = prefix + n.Name
+		}
+		steps[i] = Step{Node: f.Nodes[i], Skipped: skipped[prefix+n.Name]}
+		if n.Kind != oozie.KindAction || steps[i].Skipped {
+			continue
+		}
+		action := job.Resolve(n, nil)
+		if steps[i].Launch = action.Launch; i >= job.Reachable {
+			steps[i].Effects = append([]string{"never runs, as nothing leads to it"}, action.Effects...)
+		}
+		if child := action.Child; child != nil && *budget > 0 && !slices.Contains(callers, child.Pos) {
+			steps[i].Child = jobSteps(child, child.Graph(), skipped, prefix+n.Name+":", callers, budget)
+		}
+	}
+	return steps
+}
+
+func (d oozieDriver) parameters(f *flow.Flow, request Request) []string {
+	return slices.DeleteFunc(append([]string{}, d.Application(f).Needs...), func(name string) bool {
+		given := request.Params.Lookup(name)
+		return given != nil && given.Value != ""
+	})
+}
+
+func (oozieDriver) plugins(*flow.Flow) []string { return nil }
+
+func (d oozieDriver) laterIDs(f *flow.Flow) []string { return d.Application(f).IDs }

@@ -1,0 +1,124 @@
+package engine
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+	"time"
+
+	"flowrun/flow"
+	"flowrun/flow/cron"
+	"flowrun/flow/oozie"
+	"flowrun/flow/oozie/coord"
+)
+
+// Schedule is when a server starts a flow by itself.
+type Schedule struct {
+	Name string
+	// Flow is nil if the project does not hold it.
+	Flow      *flow.Flow
+	Frequency string
+	Zone      *time.Location
+	// Coordinator is nil for an Azkaban trigger.
+	Coordinator *oozie.Schedule
+	trigger     *cron.Schedule
+}
+
+// Firing is one time of a Schedule.
+type Firing struct {
+	Schedule *Schedule
+	coord.Nominal
+}
+
+// Period is the times from From up to, but not including, To. A zero bound is open.
+type Period struct{ From, To time.Time }
+
+func (s *Schedule) times(period Period, now time.Time) iter.Seq[coord.Nominal] {
+	if s.Coordinator != nil {
+		return s.Coordinator.Times(period.From, period.To)
+	}
+	return func(yield func(coord.Nominal) bool) {
+		after := now
+		if !period.From.IsZero() {
+			after = period.From.Add(-time.Second)
+		}
+		for number := 1; ; number++ {
+			next, fires := s.trigger.Next(after.In(s.Zone))
+			if !fires || !period.To.IsZero() && !next.Before(period.To) || !yield(coord.Nominal{Number: number, Time: next}) {
+				return
+			}
+			after = next
+		}
+	}
+}
+
+// Firings returns up to limit times of a schedule, and whether there are more. A trigger's start now, unless the period says otherwise.
+func (s *Schedule) Firings(period Period, now time.Time, limit int) (firings []Firing, more bool, err error) {
+	if s.Coordinator != nil && s.Coordinator.Unknown != nil {
+		return nil, false, fmt.Errorf("the times of coordinator %q are not known: %w", s.Name, s.Coordinator.Unknown)
+	}
+	for nominal := range s.times(period, now) {
+		if len(firings) == limit {
+			return firings, true, nil
+		}
+		firings = append(firings, Firing{s, nominal})
+	}
+	return firings, false, nil
+}
+
+// SortFirings orders by time, and keeps the order of the schedules for equal times.
+func SortFirings(firings []Firing) {
+	slices.SortStableFunc(firings, func(a, b Firing) int { return a.Time.Compare(b.Time) })
+}
+
+// UTC writes the time as Oozie does.
+func (f Firing) UTC() string { return f.Time.UTC().Format("2006-01-02T15:04Z") }
+
+// Ready reports whether the firing's inputs are in the cluster that request sees.
+func (f Firing) Ready(request Request) bool {
+	action, problem := f.Schedule.Coordinator.Action(f.Nominal, request.cluster().World(f.Schedule.Coordinator, request.Now()))
+	return problem != nil || len(action.Waiting) == 0
+}
+
+// InExecutionOrder takes sorted firings, and turns round those of each coordinator that runs its newest first.
+func InExecutionOrder(firings []Firing) []Firing {
+	ordered := slices.Clone(firings)
+	places := map[*Schedule][]int{}
+	for i, firing := range firings {
+		if firing.Schedule.Coordinator.Execution == "LIFO" {
+			places[firing.Schedule] = append(places[firing.Schedule], i)
+		}
+	}
+	for _, own := range places {
+		for i, place := range own {
+			ordered[place] = firings[own[len(own)-1-i]]
+		}
+	}
+	return ordered
+}
+
+// Timetable lists some times of a schedule.
+type Timetable struct {
+	*Schedule
+	Entries []TimetableEntry
+	// More means that the list was cut.
+	More bool
+}
+
+// TimetableEntry is a firing with what it hands its flow, or with why the server would fail it.
+type TimetableEntry struct {
+	Firing
+	Action  coord.Action
+	Problem *flow.Problem
+}
+
+// NewTimetable describes each firing as if every input were ready.
+func NewTimetable(s *Schedule, firings []Firing, more bool, now time.Time) Timetable {
+	t := Timetable{Schedule: s, Entries: make([]TimetableEntry, len(firings)), More: more}
+	for i, firing := range firings {
+		if t.Entries[i].Firing = firing; s.Coordinator != nil {
+			t.Entries[i].Action, t.Entries[i].Problem = s.Coordinator.Action(firing.Nominal, coord.World{Now: now})
+		}
+	}
+	return t
+}

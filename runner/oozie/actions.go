@@ -1,0 +1,131 @@
+package oozie
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"flowrun/flow/oozie"
+	"flowrun/runner"
+)
+
+// action is an action node that a transition has reached.
+type action struct {
+	arrival
+	id      string
+	retry   oozie.Retry
+	attempt *attempt
+	// child is the sub-workflow that it has started, or nil.
+	child *instance
+}
+
+func (s *Scheduler) startAction(arrived arrival) {
+	a := &action{arrival: arrived, id: arrived.in.id(arrived.to)}
+	if s.settings.Skipped[a.id] {
+		s.succeed(a, runner.Change{Status: runner.Skipped, Reason: "left out of this run"}, oozie.NodeState{Pretended: true})
+		return
+	}
+	retry, problem := a.in.Retry(a.to)
+	if problem != nil {
+		s.giveUp(a, runner.Change{Reason: problem.Error(), Help: problem.Help})
+		return
+	}
+	a.retry, a.in.running = retry, append(a.in.running, a)
+	s.queue(a, runner.Change{}, 1, 0)
+}
+
+func (s *Scheduler) queue(a *action, change runner.Change, number int, delay time.Duration) {
+	a.attempt = &attempt{in: a.in, node: a.to, id: a.id, number: number, serial: s.tasks}
+	change.Job, change.Status, change.Attempt = a.id, runner.Queued, number
+	s.publish(change)
+	s.active[a.id] = a
+	s.step.Tasks = append(s.step.Tasks, &runner.Task{Job: a.id, Rank: s.tasks, Attempt: number, Delay: delay, Prepare: a.attempt.prepare})
+	s.tasks++
+}
+
+// Ended implements runner.Rules.
+func (s *Scheduler) Ended(job string, result runner.Result) runner.Step {
+	a := s.active[job]
+	delete(s.active, job)
+	change := runner.Change{Stubbed: result.Stubbed}
+	switch {
+	case result.Killed || a.in.ended():
+		change.Status, change.Reason = runner.Killed, cmp.Or(a.in.end, s.stopped)
+		s.close(a, change)
+	case result.Problem != nil:
+		change.Reason, change.Help = result.Problem.Error(), result.Problem.Help
+		s.failAttempt(a, change, a.attempt.failure(result))
+	case a.attempt.child() != nil && !result.Stubbed:
+		a.child = s.open(a.attempt.child(), a)
+	default:
+		change.Status, change.Output = runner.Succeeded, runner.Properties(result.Output)
+		s.succeed(a, change, oozie.NodeState{ExternalStatus: "SUCCEEDED", Data: result.Output, Pretended: result.Stubbed})
+	}
+	return s.settle()
+}
+
+func (s *Scheduler) close(a *action, change runner.Change) {
+	a.in.running = slices.DeleteFunc(a.in.running, func(other *action) bool { return other == a })
+	if change.Job = a.id; change.Status == runner.Failed {
+		a.in.failed = append(a.in.failed, a)
+	}
+	s.publish(change)
+}
+
+func (s *Scheduler) succeed(a *action, change runner.Change, state oozie.NodeState) {
+	s.close(a, change)
+	a.in.leave(a.to, a.to.OK(), state, passedBy{reason: a.id + " did not fail"})
+	s.take(a.in, a.to, a.to.OK(), a.fork)
+}
+
+func (s *Scheduler) failAttempt(a *action, change runner.Change, state oozie.NodeState) {
+	retried := a.attempt.number - 1
+	retriable := s.project.Server.Retries(state.ErrorCode)
+	switch {
+	case state.ErrorCode == oozie.CodeEL || state.ErrorCode == oozie.CodeBadSetting:
+		s.giveUp(a, change)
+	case retriable && retried < a.retry.Max && s.stopped == "":
+		delay := a.retry.Interval
+		if a.retry.Exponential {
+			delay <<= retried
+		}
+		change.Reason += fmt.Sprintf(" (%s); retry %d of %d", state.ErrorCode, retried+1, a.retry.Max)
+		if delay > 0 {
+			change.Reason += " in " + delay.String()
+		}
+		s.queue(a, change, a.attempt.number+1, delay)
+	default:
+		if change.Reason += " (error code " + state.ErrorCode + ")"; !retriable && a.retry.Max > 0 {
+			change.Reason += ", which the server does not retry"
+		}
+		s.fail(a, change, state)
+	}
+}
+
+func (s *Scheduler) fail(a *action, change runner.Change, state oozie.NodeState) {
+	change.Status = runner.Failed
+	s.close(a, change)
+	a.in.leave(a.to, a.to.OnError(), state, passedBy{a.id + " failed", a.id})
+	s.take(a.in, a.to, a.to.OnError(), a.fork)
+}
+
+// giveUp fails the whole job, as the server does when it cannot even start an action.
+func (s *Scheduler) giveUp(a *action, change runner.Change) {
+	change.Status = runner.Failed
+	s.close(a, change)
+	s.finish(a.in, runner.Failed, a.id+" could not be started, and for that the server takes no error transition")
+}
+
+func (s *Scheduler) childEnded(child *instance) {
+	a := child.caller
+	switch {
+	case a.in.ended():
+		s.close(a, runner.Change{Status: runner.Killed, Reason: a.in.end})
+	case child.status == runner.Succeeded:
+		s.succeed(a, runner.Change{Status: runner.Succeeded}, oozie.NodeState{ExternalStatus: string(child.status)})
+	default:
+		s.fail(a, runner.Change{Reason: fmt.Sprintf("its workflow ended %s: %s", child.status, child.end), Cause: child.rootFailure()},
+			oozie.NodeState{ExternalStatus: string(child.status)})
+	}
+}

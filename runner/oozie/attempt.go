@@ -1,0 +1,207 @@
+package oozie
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf16"
+
+	"flowrun/flow"
+	"flowrun/flow/oozie"
+	"flowrun/flow/props"
+	"flowrun/runner"
+)
+
+// attempt is one try of an action. The scheduler reads it only after its task has ended.
+type attempt struct {
+	in     *instance
+	node   *oozie.Node
+	id     string
+	number int
+	// serial counts the tasks of a run, and keeps their folders apart.
+	serial int
+
+	action *oozie.Action
+	cargo  []cargo
+	// exitCode is that of a command that ran and failed, as the server sees it, or "".
+	exitCode string
+}
+
+func (a *attempt) prepare() *runner.Work {
+	a.action = a.in.Resolve(a.node, a.in)
+	if a.action.Problem == nil {
+		if a.cargo, a.action.Problem = a.findCargo(); a.action.Problem != nil {
+			a.action.Code = oozie.CodeMissingFile
+		}
+	}
+	return &runner.Work{Launch: a.action.Launch, Perform: a.perform}
+}
+
+func (a *attempt) child() *oozie.Job {
+	if a.action == nil {
+		return nil
+	}
+	return a.action.Child
+}
+
+// failure is what expressions see of a failed attempt.
+func (a *attempt) failure(result runner.Result) oozie.NodeState {
+	state := oozie.NodeState{ErrorCode: cmp.Or(result.Code, "1"), ErrorMessage: result.Problem.Message, ExternalStatus: "FAILED/KILLED"}
+	if code := a.exitCode; a.node.Launched() && (code != "" || result.Stubbed) {
+		main := strings.ToUpper(a.node.Type[:1]) + a.node.Type[1:] + "Main"
+		state.ErrorMessage = fmt.Sprintf("Main Class [org.apache.oozie.action.hadoop.%s], exit code [%s]", main, cmp.Or(code, "1"))
+	}
+	return state
+}
+
+func (a *attempt) perform(ctx context.Context, host *runner.Host) runner.Result {
+	switch {
+	case a.action.Problem != nil:
+		return runner.Result{Problem: a.action.Problem, Code: cmp.Or(a.action.Code, oozie.CodeException)}
+	case len(a.action.Withheld) > 0:
+		return runner.Result{Code: oozie.CodeEL, Problem: flow.Problemf(a.node.Pos, "it needs %s, from an action that did not really run", flow.List(a.action.Withheld, 3)).
+			WithHelp("give it with -p %s", flow.ShellWord(a.in.prefix+a.action.Withheld[0]+"=VALUE"))}
+	case a.action.Email != nil:
+		return a.writeMail(host)
+	}
+	for _, operation := range a.action.Operations {
+		host.Note(runner.Detail, operation.String(), "")
+		if code, problem := a.in.cluster.apply(operation, a.number > 1); problem != nil {
+			return runner.Result{Problem: problem, Code: code}
+		}
+	}
+	if len(a.action.Commands) == 0 {
+		return runner.Result{}
+	}
+	dir := &workDir{path: a.place("actions")}
+	defer dir.tidy()
+	if err := dir.fill(a.cargo, a.action.Written); err != nil {
+		return runner.Result{Problem: flow.Problemf(flow.Pos{}, "cannot set up its working directory: %v", err), Code: oozie.CodeMissingFile}
+	}
+	for _, item := range a.cargo {
+		if item.note != "" {
+			host.Note(runner.Info, item.note, "")
+		}
+	}
+	host.Note(runner.Detail, "in "+dir.path, "")
+	return a.run(ctx, host, dir.path)
+}
+
+func (a *attempt) place(kind string) string {
+	return filepath.Join(a.in.settings.Dir, kind, strconv.Itoa(a.serial+1)+"-"+flow.FileStem(a.id))
+}
+
+func (a *attempt) run(ctx context.Context, host *runner.Host, dir string) runner.Result {
+	limit := a.in.Project.Server.OutputLimit()
+	var printed []byte
+	threw := false
+	err := host.Run(ctx, runner.Process{
+		Command: a.action.Commands[0], Dir: dir, DirFirst: a.node.Type == "shell",
+		Env: append(slices.Clip(a.action.Env), "OOZIE_ACTION_CONF_XML="+filepath.Join(dir, "action.xml")),
+		Watch: func(stream runner.Stream, lines []byte) {
+			if stream == runner.Stderr {
+				threw = threw || a.node.Type == "java" && reportsException(lines)
+			} else if a.action.Capture == oozie.CaptureStdout && len(printed) <= maxBytesPerChar*limit {
+				printed = append(printed, lines...)
+			}
+		},
+	})
+	if err != nil {
+		return a.explain(err, threw)
+	}
+	switch a.action.Capture {
+	case "":
+		return a.deliverClone(dir)
+	case oozie.CaptureStdout:
+	default:
+		// With no file the action has no data, and still succeeds.
+		printed, _ = readHead(filepath.Join(dir, a.action.Capture), maxBytesPerChar*limit+1)
+		_ = os.Remove(filepath.Join(dir, a.action.Capture))
+	}
+	return a.capture(string(printed), limit)
+}
+
+const maxBytesPerChar = 4
+
+// reportsException tells an uncaught exception from System.exit(1), which the server tells apart and Java's exit code does not.
+func reportsException(lines []byte) bool {
+	return bytes.Contains(lines, []byte(`Exception in thread "main"`)) || bytes.Contains(lines, []byte("Error: Could not find or load main class")) ||
+		bytes.Contains(lines, []byte("Error: Main method not found"))
+}
+
+func (a *attempt) explain(err error, threw bool) runner.Result {
+	result := runner.Result{Problem: &flow.Problem{Message: err.Error()}, Code: oozie.CodeException}
+	exit, ran := errors.AsType[*runner.ExitError](err)
+	program := a.action.Commands[0].Args[0]
+	own, inProject := a.in.Project.Tree.ByBase(program)
+	switch {
+	case !ran && errors.Is(err, fs.ErrNotExist) && inProject:
+		result.Problem.Help = "an action has only the files that it ships; add <file>" + own + "</file>"
+	case !ran || threw:
+	case a.node.Type == "java" && exit.Code == 255:
+		result.Code = "JA019"
+	case a.node.Type == "shell" || exit.Code < 0:
+		result.Code, a.exitCode = "1", "1"
+	default:
+		result.Code, a.exitCode = strconv.Itoa(exit.Code), strconv.Itoa(exit.Code)
+	}
+	return result
+}
+
+func (a *attempt) capture(text string, limit int) runner.Result {
+	if len(utf16.Encode([]rune(text))) > limit {
+		return runner.Result{Code: oozie.CodeException, Problem: flow.Problemf(a.node.Pos, "its captured output is longer than the server's limit of %d characters", limit).
+			WithHelp("print other text to stderr; if your server allows more, set oozie.action.max.output.data under server: in flowrun.yaml")}
+	}
+	parsed := props.Parse("", text)
+	if len(parsed.BadEscapes) > 0 {
+		return runner.Result{Code: oozie.CodeException, Problem: flow.Problemf(a.node.Pos, `line %d of its captured output has a malformed \u escape`, parsed.BadEscapes[0].Line).
+			WithHelp("the output is read as Java properties, so double each backslash")}
+	}
+	for i := range parsed.Entries {
+		parsed.Entries[i].KeyPos, parsed.Entries[i].ValuePos = flow.Pos{}, flow.Pos{}
+	}
+	return runner.Result{Output: props.NewLayer("output of "+a.id, parsed.Entries)}
+}
+
+func (a *attempt) deliverClone(dir string) runner.Result {
+	if a.action.CloneTo == "" {
+		return runner.Result{}
+	}
+	if err := a.in.cluster.put(filepath.Join(dir, oozie.CloneDir), a.action.CloneTo); err != nil {
+		return runner.Result{Problem: flow.Problemf(a.node.Pos, "cannot copy the clone to %s: %v", a.action.CloneTo, flow.Cause(err)), Code: oozie.CodeException}
+	}
+	return runner.Result{}
+}
+
+func (a *attempt) writeMail(host *runner.Host) runner.Result {
+	mail := a.action.Email
+	var text strings.Builder
+	for _, header := range [][2]string{
+		{"To", mail.To}, {"Cc", mail.Cc}, {"Bcc", mail.Bcc}, {"Subject", mail.Subject}, {"X-Attachments", mail.Attachment},
+		{"Content-Type", cmp.Or(mail.ContentType, "text/plain") + "; charset=utf-8"},
+	} {
+		// A line break in a value would start a header of its own.
+		if value := strings.Join(strings.Fields(header[1]), " "); value != "" {
+			text.WriteString(header[0] + ": " + value + "\n")
+		}
+	}
+	name := a.place("mail") + ".eml"
+	err := os.MkdirAll(filepath.Dir(name), 0o700)
+	if err == nil {
+		err = os.WriteFile(name, []byte(text.String()+"\n"+mail.Body+"\n"), 0o600)
+	}
+	if err != nil {
+		return runner.Result{Problem: flow.Problemf(flow.Pos{}, "cannot write the mail: %v", err), Code: "EM007"}
+	}
+	host.Note(runner.Info, fmt.Sprintf("not sent: mail to %s, %q, is in %s", mail.To, mail.Subject, name), "")
+	return runner.Result{}
+}

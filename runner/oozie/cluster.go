@@ -1,0 +1,177 @@
+package oozie
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"flowrun/flow"
+	"flowrun/flow/oozie"
+	"flowrun/flow/oozie/coord"
+)
+
+// Cluster is the file system that a run takes for the cluster's.
+type Cluster struct {
+	// StandIn is the folder for every path that is not mounted. It need not exist yet.
+	StandIn string
+	// Root is the run's copy of the project, and Original the project itself, in which nothing is ever deleted.
+	Root, Original string
+	mounts         oozie.Mounts
+}
+
+// With returns the cluster as one application sees it.
+func (c Cluster) With(mounts oozie.Mounts) Cluster {
+	c.mounts = mounts
+	return c
+}
+
+// World lets a coordinator ask whether its inputs are ready.
+func (c Cluster) World(schedule *oozie.Schedule, now time.Time) coord.World {
+	c = c.With(schedule.Mounts)
+	return coord.World{Now: now, Exists: func(uri string) bool { return c.exists(oozie.ResolvePath(uri, "/")) }}
+}
+
+// base returns the local folder that p lies in or is, and its path in there.
+func (c Cluster) base(p oozie.Path) (dir, inside string) {
+	if mount, inside, found := c.mounts.Find(p); found {
+		return mount.Local(c.Root), inside
+	}
+	return c.StandIn, path.Join(".", string(p))
+}
+
+func (c Cluster) local(p oozie.Path) string {
+	dir, inside := c.base(p)
+	return filepath.Join(dir, filepath.FromSlash(inside))
+}
+
+func (c Cluster) exists(p oozie.Path) bool {
+	if c.StandIn == "" {
+		if _, _, mounted := c.mounts.Find(p); !mounted {
+			return false
+		}
+	}
+	_, err := os.Stat(c.local(p))
+	return err == nil || c.holdsMount(p)
+}
+
+func (c Cluster) holdsMount(p oozie.Path) bool {
+	return p == "/" || slices.ContainsFunc(c.mounts, func(mount oozie.Mount) bool { return strings.HasPrefix(string(mount.At), string(p)+"/") })
+}
+
+// writable returns the local path for a change to p. It refuses one that a link leads out of p's own folder.
+// The last element is not followed, so that deleting a link deletes only that.
+func (c Cluster) writable(p oozie.Path) (string, error) {
+	dir, inside := c.base(p)
+	if dir = flow.RealPath(dir); inside == "." {
+		return dir, nil
+	}
+	name := filepath.Join(dir, filepath.FromSlash(inside))
+	parent := flow.RealPath(filepath.Dir(name))
+	if !flow.Within(parent, dir) {
+		return "", fmt.Errorf("a link leads from there to %s, which is not mapped", parent)
+	}
+	return filepath.Join(parent, filepath.Base(name)), nil
+}
+
+// removable is writable for a change that takes p away.
+func (c Cluster) removable(p oozie.Path) (string, error) {
+	name, err := c.writable(p)
+	original := flow.RealPath(c.Original)
+	ours := flow.Within(name, flow.RealPath(c.StandIn)) || c.Root != c.Original && flow.Within(name, flow.RealPath(c.Root))
+	switch {
+	case err != nil || ours:
+	case flow.Within(name, original) || flow.Within(original, name):
+		err = errors.New("that is the project itself, in which flowrun deletes nothing")
+	}
+	return name, err
+}
+
+// glob returns the paths that match a Hadoop pattern. A wildcard sees only what a folder really holds, never a mount below it.
+func (c Cluster) glob(pattern oozie.Path) ([]oozie.Path, error) {
+	const mostMatches = 100_000
+	alternatives, err := expandBraces(string(pattern))
+	var found []oozie.Path
+	for _, alternative := range alternatives {
+		matches := []oozie.Path{"/"}
+		for element := range strings.SplitSeq(strings.TrimPrefix(path.Join("/", alternative), "/"), "/") {
+			if matches, err = c.matchBelow(matches, element); err != nil {
+				return nil, err
+			}
+		}
+		if found = append(found, slices.DeleteFunc(matches, func(p oozie.Path) bool { return !c.exists(p) })...); len(found) > mostMatches {
+			return nil, fmt.Errorf("the pattern matches more than %d paths", mostMatches)
+		}
+	}
+	slices.Sort(found)
+	return slices.Compact(found), err
+}
+
+func (c Cluster) matchBelow(dirs []oozie.Path, element string) ([]oozie.Path, error) {
+	var matches []oozie.Path
+	for _, dir := range dirs {
+		if !strings.ContainsAny(element, `*?[\`) {
+			matches = append(matches, dir.Join(element))
+			continue
+		}
+		// What is not a folder has nothing below it.
+		entries, _ := os.ReadDir(c.local(dir))
+		for _, entry := range entries {
+			matched, err := path.Match(strings.ReplaceAll(element, "[!", "[^"), entry.Name())
+			if err != nil {
+				return nil, fmt.Errorf("%q is not a valid pattern", element)
+			}
+			if _, inside, mounted := c.mounts.Find(dir.Join(entry.Name())); matched && (!mounted || inside != ".") {
+				matches = append(matches, dir.Join(entry.Name()))
+			}
+		}
+	}
+	return matches, nil
+}
+
+// expandBraces writes out each {a,b}, innermost first.
+func expandBraces(pattern string) ([]string, error) {
+	const mostAlternatives = 10_000
+	var done []string
+	for pending := []string{pattern}; len(pending) > 0; pending = pending[1:] {
+		text := pending[0]
+		end := strings.IndexByte(text, '}')
+		start := strings.LastIndexByte(text[:max(end, 0)], '{')
+		if start < 0 {
+			done = append(done, text)
+			continue
+		}
+		for choice := range strings.SplitSeq(text[start+1:end], ",") {
+			pending = append(pending, text[:start]+choice+text[end+1:])
+		}
+		if len(pending)+len(done) > mostAlternatives {
+			return nil, fmt.Errorf("the pattern has more than %d alternatives", mostAlternatives)
+		}
+	}
+	return done, nil
+}
+
+// Stat describes what a pattern matches.
+func (c Cluster) Stat(pattern oozie.Path) ([]oozie.FileInfo, error) {
+	matches, err := c.glob(pattern)
+	files := make([]oozie.FileInfo, len(matches))
+	for i, match := range matches {
+		if info, err := os.Stat(c.local(match)); err == nil && !info.IsDir() {
+			files[i].Size = info.Size()
+			continue
+		}
+		files[i].IsDir = true
+		// A folder that only holds a mount has no entries of its own.
+		entries, _ := os.ReadDir(c.local(match))
+		for _, entry := range entries {
+			if info, err := os.Stat(filepath.Join(c.local(match), entry.Name())); err == nil && !info.IsDir() {
+				files[i].Size += info.Size()
+			}
+		}
+	}
+	return files, err
+}

@@ -1,0 +1,160 @@
+package oozie
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"flowrun/flow"
+	"flowrun/flow/oozie"
+)
+
+// codedError is a failure for which the server has an error code of its own.
+type codedError struct{ code, message string }
+
+func (e codedError) Error() string { return e.message }
+
+// apply carries out one fs command. On a retry, the server overlooks a move that it cannot make.
+func (c Cluster) apply(o oozie.Operation, retrying bool) (code string, problem *flow.Problem) {
+	if o.Problem != nil {
+		return o.Code, o.Problem
+	}
+	var err error
+	switch o.Name {
+	case "mkdir":
+		err = c.mkdir(o.Path)
+	case "touchz":
+		err = c.touch(o.Path)
+	case "delete":
+		err = c.each(o, "", c.remove)
+	case "move":
+		err = c.moveAll(o)
+	case "chmod":
+		err = c.each(o, "FS009", func(p oozie.Path) error { return c.chmod(p, o.Mode, o.Depth) })
+	default:
+		// Groups and replication mean nothing here, but the path must exist.
+		err = c.each(o, "FS009", func(oozie.Path) error { return nil })
+	}
+	coded, hasCode := errors.AsType[codedError](err)
+	switch {
+	case err == nil || hasCode && retrying && o.Name == "move":
+		return "", nil
+	case !hasCode:
+		coded.code = "FLOWRUN"
+	}
+	return coded.code, flow.Problemf(o.Pos, "cannot %s: %v", o, flow.Cause(err))
+}
+
+// each visits what the operation's pattern matches. noMatch is the code for nothing, or "" if that is fine.
+func (c Cluster) each(o oozie.Operation, noMatch string, visit func(oozie.Path) error) error {
+	matches, err := c.glob(o.Path)
+	if err == nil && len(matches) == 0 && noMatch != "" {
+		return codedError{noMatch, "nothing matches"}
+	}
+	for _, match := range matches {
+		if mount, inside, _ := c.mounts.Find(match); o.Gap && inside == "." && !mount.InProject && (o.Name == "delete" || o.Name == "move") {
+			return errors.New("the path ends in a slash, as with an empty variable, and would take the whole mapped folder " + mount.To)
+		}
+		if err := visit(match); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+func (c Cluster) mkdir(p oozie.Path) error {
+	name, err := c.writable(p)
+	return errorOr(err, func() error { return os.MkdirAll(name, 0o777) })
+}
+
+func (c Cluster) touch(p oozie.Path) error {
+	name, err := c.writable(p)
+	if err != nil {
+		return err
+	}
+	if info, err := os.Lstat(name); err == nil {
+		if !info.Mode().IsRegular() || info.Size() > 0 {
+			return codedError{"FS015", "it is a folder, or a file that is not empty"}
+		}
+		return nil
+	}
+	return errorOr(os.MkdirAll(filepath.Dir(name), 0o777), func() error { return os.WriteFile(name, nil, 0o666) })
+}
+
+func (c Cluster) remove(p oozie.Path) error {
+	name, err := c.removable(p)
+	return errorOr(err, func() error { return os.RemoveAll(name) })
+}
+
+func (c Cluster) isDir(p oozie.Path) bool {
+	info, err := os.Stat(c.local(p))
+	return err == nil && info.IsDir() || c.holdsMount(p)
+}
+
+func (c Cluster) moveAll(o oozie.Operation) error {
+	if matches, _ := c.glob(o.Path); len(matches) > 1 && !c.isDir(o.Target) {
+		return codedError{"FS012", "several paths match, and the target is not a folder"}
+	}
+	return c.each(o, "FS006", func(source oozie.Path) error {
+		target := o.Target
+		if c.isDir(target) {
+			target = target.Join(source.Base())
+		}
+		switch {
+		case source == target:
+			return nil
+		case c.exists(target):
+			return codedError{"FS008", string(target) + " exists"}
+		case !c.isDir(target.Dir()) || strings.HasPrefix(string(target), string(source)+"/"):
+			return codedError{"FS008", "there is no folder " + string(target.Dir()) + " to move it to"}
+		}
+		from, err := c.removable(source)
+		return errorOr(err, func() error { return c.put(from, target) })
+	})
+}
+
+// put moves a local file or folder to a place that does not exist yet.
+func (c Cluster) put(from string, target oozie.Path) error {
+	to, err := c.writable(target)
+	if err != nil {
+		return err
+	}
+	if _, err := os.Lstat(to); err == nil {
+		return fs.ErrExist
+	}
+	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
+		return err
+	}
+	if err := os.Rename(from, to); !errors.Is(err, syscall.EXDEV) {
+		return err
+	}
+	info, err := os.Stat(from)
+	if err == nil && info.IsDir() {
+		err = os.CopyFS(to, os.DirFS(from))
+	} else if err == nil {
+		err = copyFile(from, to, info.Mode().Perm())
+	}
+	return errorOr(err, func() error { return os.RemoveAll(from) })
+}
+
+// chmod leaves the owner's access alone, as the one user here must still be able to read and clean up.
+func (c Cluster) chmod(p oozie.Path, mode fs.FileMode, depth int) error {
+	top, err := c.writable(p)
+	if err != nil || c.holdsMount(p) {
+		return err
+	}
+	return filepath.WalkDir(top, func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || entry.Type() == fs.ModeSymlink:
+			return err
+		case !entry.IsDir():
+			return os.Chmod(name, mode|0o600)
+		case depth >= 0 && strings.Count(name[len(top):], string(filepath.Separator)) >= depth:
+			return errorOr(os.Chmod(name, mode|0o700), func() error { return fs.SkipDir })
+		}
+		return os.Chmod(name, mode|0o700)
+	})
+}

@@ -1,0 +1,204 @@
+// Package oozie holds Oozie's rules at run time: which transition is taken, how an action is carried out, and what its result means.
+package oozie
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"flowrun/flow"
+	"flowrun/flow/oozie"
+	"flowrun/flow/oozie/coord"
+	"flowrun/flow/props"
+	"flowrun/runner"
+)
+
+// Settings describe one run.
+type Settings struct {
+	Params *props.Layer
+	Now    func() time.Time
+	Number int
+	// Skipped holds the ids of the actions that take their ok transition without running.
+	Skipped map[string]bool
+	Cluster Cluster
+	// Dir takes the actions' working directories and the mail that they would send.
+	Dir string
+	// Schedule, if set, is the coordinator whose action at Nominal this run is.
+	Schedule *oozie.Schedule
+	Nominal  coord.Nominal
+}
+
+// Scheduler implements runner.Rules for one run of a workflow, with its sub-workflows.
+// Its only view of the world is the cluster that decisions and a coordinator's inputs ask about.
+type Scheduler struct {
+	project  *oozie.Project
+	flow     *flow.Flow
+	settings Settings
+	top      *instance
+	// active has the actions whose task the loop holds.
+	active map[string]*action
+	// stopped is why nothing new may start, or "".
+	stopped         string
+	outcome         runner.Outcome
+	tasks, children int
+
+	step runner.Step
+	// arrivals wait their turn, so that a long chain of control nodes needs no recursion.
+	arrivals []arrival
+}
+
+// arrival is a transition being taken.
+type arrival struct {
+	in       *instance
+	from, to *oozie.Node
+	fork     *openFork
+}
+
+// openFork counts the paths of a fork that have reached its join.
+type openFork struct {
+	paths, arrived int
+	outer          *openFork
+}
+
+// NewScheduler prepares a run of f.
+func NewScheduler(project *oozie.Project, f *flow.Flow, settings Settings) *Scheduler {
+	return &Scheduler{project: project, flow: f, settings: settings, active: map[string]*action{}}
+}
+
+// Nodes implements runner.Rules. Only actions count.
+func (s *Scheduler) Nodes() []runner.Node {
+	return actionNodes(s.project.Application(s.flow).Job, "")
+}
+
+func actionNodes(job *oozie.Job, prefix string) []runner.Node {
+	nodes := []runner.Node{}
+	for _, n := range job.Nodes {
+		if n.Kind == oozie.KindAction {
+			nodes = append(nodes, runner.Node{ID: prefix + n.Name, Type: n.Type})
+		}
+	}
+	return nodes
+}
+
+// Start implements runner.Rules.
+func (s *Scheduler) Start() runner.Step {
+	job, outcome := s.submit()
+	if job == nil {
+		s.outcome = outcome
+		for _, n := range s.Nodes() {
+			s.publish(runner.Change{Job: n.ID, Status: runner.NotRun, Reason: "the workflow did not start"})
+		}
+		return s.step
+	}
+	s.top = s.open(job, nil)
+	return s.settle()
+}
+
+func (s *Scheduler) submit() (*oozie.Job, runner.Outcome) {
+	submission := s.project.Application(s.flow).Submission(s.settings.Params)
+	if schedule := s.settings.Schedule; schedule != nil {
+		action, problem := schedule.Action(s.settings.Nominal, s.settings.Cluster.World(schedule, s.settings.Now()))
+		if problem != nil {
+			return nil, runner.Outcome{Status: runner.Failed, Reason: problem.Error()}
+		}
+		if len(action.Waiting) > 0 {
+			s.note("", runner.Warning, "the server would wait for "+flow.List(action.Waiting, 5), "point at a folder that has it with --map CLUSTER_PATH=FOLDER")
+			return nil, runner.Outcome{Status: runner.Waiting, Reason: "its input is not ready: " + flow.List(action.Waiting, 2)}
+		}
+		submission = schedule.Submission(action.AppPath, action.Config)
+	}
+	job, problem := s.project.Submit(submission)
+	if problem != nil {
+		return nil, runner.Outcome{Status: runner.Failed, Reason: problem.Error()}
+	}
+	return job, runner.Outcome{}
+}
+
+// Stop implements runner.Rules.
+func (s *Scheduler) Stop(reason string) {
+	if s.stopped == "" {
+		s.stopped = reason
+	}
+}
+
+// Outcome implements runner.Rules.
+func (s *Scheduler) Outcome() runner.Outcome { return s.outcome }
+
+func (s *Scheduler) publish(change runner.Change) { s.step.Events = append(s.step.Events, change) }
+
+func (s *Scheduler) note(job string, level runner.Level, text, help string) {
+	s.step.Events = append(s.step.Events, runner.Note{Job: job, Level: level, Text: text, Help: help})
+}
+
+func (s *Scheduler) settle() runner.Step {
+	for i := 0; i < len(s.arrivals) && s.stopped == ""; i++ {
+		if next := s.arrivals[i]; !next.in.ended() {
+			s.arrive(next)
+		}
+	}
+	if len(s.active) == 0 && s.stopped != "" {
+		s.finish(s.top, runner.Killed, s.stopped)
+	} else if len(s.active) == 0 {
+		s.finish(s.top, runner.Failed, "a join waits for a path that never comes, so on the server the job never ends")
+	}
+	step := s.step
+	s.step, s.arrivals = runner.Step{}, s.arrivals[:0]
+	return step
+}
+
+func (s *Scheduler) take(in *instance, from *oozie.Node, way oozie.Transition, fork *openFork) {
+	s.arrivals = append(s.arrivals, arrival{in, from, way.To, fork})
+}
+
+func (s *Scheduler) arrive(a arrival) {
+	in, n := a.in, a.to
+	if n.Kind == oozie.KindJoin {
+		if a.fork == nil {
+			s.take(in, n, n.Transitions[0], nil)
+		} else if a.fork.arrived++; a.fork.arrived == a.fork.paths {
+			s.take(in, n, n.Transitions[0], a.fork.outer)
+		}
+		return
+	}
+	if in.entered[n.Index] {
+		s.finish(in, runner.Failed, fmt.Sprintf("%s leads to %s, which has run already, and a node runs only once (E0709)", in.id(a.from), in.id(n)))
+		return
+	}
+	in.entered[n.Index] = true
+	switch n.Kind {
+	case oozie.KindFork:
+		fork := &openFork{paths: len(n.Transitions), outer: a.fork}
+		for _, way := range n.Transitions {
+			s.take(in, n, way, fork)
+		}
+	case oozie.KindDecision:
+		s.decide(a)
+	case oozie.KindKill:
+		s.finish(in, runner.Killed, fmt.Sprintf("kill node %s: %s", in.id(n), strings.Join(strings.Fields(in.KillMessage(n, in)), " ")))
+	case oozie.KindEnd:
+		s.finish(in, runner.Succeeded, "")
+	default:
+		s.startAction(a)
+	}
+}
+
+func (s *Scheduler) decide(a arrival) {
+	in, n := a.in, a.to
+	verdict := in.Decide(n, in)
+	if problem := verdict.Problem; problem != nil {
+		s.note(in.id(n), runner.Warning, problem.Error(), problem.Help)
+		s.finish(in, runner.Failed, "decision "+in.id(n)+": "+problem.Error())
+		return
+	}
+	if len(verdict.Withheld) > 0 {
+		s.note(in.id(n), runner.Warning, "a case counts as false for want of "+flow.List(verdict.Withheld, 3)+", from an action that did not really run",
+			"give it with -p "+flow.ShellWord(in.prefix+verdict.Withheld[0]+"=VALUE"))
+	}
+	why := "by default"
+	if verdict.Label != "default" {
+		why = "as " + flow.Shorten(verdict.Label, 100) + " is true"
+	}
+	s.note(in.id(n), runner.Info, "goes to "+verdict.Name+" "+why, "")
+	in.leave(n, verdict.Transition, oozie.NodeState{}, passedBy{reason: fmt.Sprintf("decision %s went to %s %s", in.id(n), verdict.Name, why)})
+	s.take(in, n, verdict.Transition, a.fork)
+}

@@ -1,0 +1,177 @@
+package oozie
+
+import (
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"flowrun/flow"
+	"flowrun/flow/oozie"
+)
+
+// cargo is a local file or folder on its way into a working directory.
+type cargo struct {
+	from, link string
+	archive    bool
+	// note says that it is not the file that the server would take.
+	note string
+}
+
+// findCargo looks up what the action ships. A file that the cluster lacks is taken from the project, by its base name.
+func (a *attempt) findCargo() ([]cargo, *flow.Problem) {
+	var items []cargo
+	cluster := a.in.cluster
+	for _, library := range a.action.Libraries {
+		// A library folder need not exist.
+		entries, _ := os.ReadDir(cluster.local(library))
+		for _, entry := range entries {
+			if !entry.IsDir() {
+				items = append(items, cargo{from: filepath.Join(cluster.local(library), entry.Name()), link: entry.Name()})
+			}
+		}
+	}
+	for _, shipment := range a.action.Shipments {
+		item := cargo{from: cluster.local(shipment.Path), link: shipment.Link, archive: shipment.Archive}
+		if _, err := os.Stat(item.from); err != nil {
+			own, found := a.in.Project.Tree.ByBase(shipment.Path.Base())
+			if !found {
+				problem := flow.Problemf(shipment.Pos, "there is no %s in the project or the stand-in cluster", shipment.Path).
+					WithHelp("add the file to the project, or point at it with --map %s=FOLDER", flow.ShellWord(string(shipment.Path.Dir())))
+				problem.Local = true
+				return nil, problem
+			}
+			item.from, item.note = filepath.Join(cluster.Root, filepath.FromSlash(own)), fmt.Sprintf("the cluster here has no %s, so it takes the project's %s", shipment.Path, own)
+		}
+		items = append(items, item)
+	}
+	return items, nil
+}
+
+// workDir is the fresh directory of one attempt.
+type workDir struct {
+	path string
+	// placed is what was put there, in order.
+	placed []string
+}
+
+// placedAt is the age that every placed file is given, so that a change by the action shows.
+func placedAt() time.Time { return time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC) }
+
+func (d *workDir) fill(items []cargo, written []oozie.WrittenFile) error {
+	if err := os.MkdirAll(d.path, 0o700); err != nil {
+		return err
+	}
+	// Of two with one name the later wins, and what is shipped beats what the launcher would write.
+	taken := map[string]bool{"": true}
+	for _, item := range slices.Backward(items) {
+		if taken[item.link] {
+			continue
+		}
+		taken[item.link] = true
+		place := d.place
+		if item.archive {
+			place = d.unpack
+		}
+		if err := place(item.from, filepath.Join(d.path, item.link)); err != nil {
+			return fmt.Errorf("%s: %w", item.link, flow.Cause(err))
+		}
+	}
+	for _, file := range written {
+		if name := filepath.Join(d.path, file.Name); !taken[file.Name] {
+			if err := d.mark(name, os.WriteFile(name, []byte(file.Content), 0o600)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (d *workDir) mark(name string, err error) error {
+	if d.placed = append(d.placed, name); err != nil {
+		return err
+	}
+	return os.Chtimes(name, placedAt(), placedAt())
+}
+
+// place makes a file executable, as YARN does. A large one, which is a jar or data, is linked rather than copied for each action.
+func (d *workDir) place(from, to string) error {
+	const largest = 1 << 20
+	info, err := os.Stat(from)
+	switch {
+	case err != nil:
+		return err
+	case info.IsDir():
+		entries, err := os.ReadDir(from)
+		if err = d.mark(to, errorOr(err, func() error { return os.Mkdir(to, 0o700) })); err != nil {
+			return err
+		}
+		for _, entry := range entries {
+			if err := d.place(filepath.Join(from, entry.Name()), filepath.Join(to, entry.Name())); err != nil {
+				return err
+			}
+		}
+		return nil
+	case !info.Mode().IsRegular():
+		return nil
+	case info.Size() > largest && (filepath.Ext(from) != "" || info.Mode()&0o100 != 0):
+		d.placed = append(d.placed, to)
+		return os.Symlink(from, to)
+	}
+	return d.mark(to, copyFile(from, to, 0o700))
+}
+
+func errorOr(err error, next func() error) error {
+	if err != nil {
+		return err
+	}
+	return next()
+}
+
+func copyFile(from, to string, mode fs.FileMode) error {
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	target, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	return copyAndClose(target, source)
+}
+
+func copyAndClose(target *os.File, source io.Reader) error {
+	_, err := io.Copy(target, source)
+	if closeErr := target.Close(); err == nil {
+		return closeErr
+	}
+	return err
+}
+
+// tidy removes what was placed and not changed, and the directory itself if nothing else is left. What it cannot remove stays.
+func (d *workDir) tidy() {
+	// Through a Root, no link that the action made leads elsewhere.
+	if root, err := os.OpenRoot(d.path); err == nil {
+		defer root.Close()
+		for _, name := range slices.Backward(d.placed) {
+			name, _ = filepath.Rel(d.path, name)
+			if info, err := root.Lstat(name); err == nil && (!info.Mode().IsRegular() || info.ModTime().Equal(placedAt())) {
+				_ = root.Remove(name)
+			}
+		}
+	}
+	_ = os.Remove(d.path)
+}
+
+func readHead(name string, limit int) ([]byte, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, int64(limit)))
+}
