@@ -33,6 +33,8 @@ type Job struct {
 	defaults []props.Entry
 	// missing holds the names without which the server would refuse the job, if its properties are open.
 	missing []string
+	// badGraph means that the transitions were refused.
+	badGraph bool
 }
 
 // Global is what the <global> element gives each action.
@@ -70,6 +72,7 @@ func (p *Project) submit(s Submission, findings *flow.Findings) (job *Job, found
 	if check, set := job.Conf.Get("oozie.wf.validate.ForkJoin"); findings.Len() == before && (!set || !strings.EqualFold(check, "false")) {
 		job.checkForks(findings)
 	}
+	job.badGraph = findings.Len() > before
 	job.Title = job.atSubmission(root, "name", "E0803", findings)
 	for _, n := range job.Nodes {
 		job.checkAction(n, findings)

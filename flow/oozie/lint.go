@@ -22,6 +22,8 @@ type linter struct {
 	checked
 	job  *Job
 	node *Node
+	// undefined holds the variables already looked at, as one property mends every use.
+	undefined map[string]bool
 }
 
 func (l *loader) lint(job *Job) checked {
@@ -30,7 +32,7 @@ func (l *loader) lint(job *Job) checked {
 	if l.visits[job.Pos.File]++; l.visits[job.Pos.File] > mostVisits {
 		return checked{}
 	}
-	t := &linter{loader: l, job: job}
+	t := &linter{loader: l, job: job, undefined: map[string]bool{}}
 	checkEntries(job.Global.config, l.Findings)
 	for _, t.node = range job.Nodes[:job.Reachable] {
 		t.checkNode()
@@ -123,6 +125,14 @@ func (t *linter) checkVariable(variable el.Variable, part el.Part, pos flow.Pos)
 		if strings.HasPrefix(whole, name) {
 			t.fail(flow.RuleELDottedName, pos, "${%s} is a subtraction, not the property of that name", whole).Help = dottedHelp(whole)
 		}
+	case !t.undefined[name]:
+		t.undefined[name] = true
+		t.checkUndefined(name, pos)
+	}
+}
+
+func (t *linter) checkUndefined(name string, pos flow.Pos) {
+	switch c := t.job.Conf; {
 	case t.job.isolated && t.job.parent.Conf.Stack.Lookup(name) == nil && flow.Closest(name, c.Keys()) == "":
 		t.Warn(flow.RuleBadReference, pos, "nothing defines %q here, and no parameter reaches this sub-workflow", name).
 			WithNote(t.job.At, "started here").WithHelp("set it in that action's <configuration>")

@@ -7,11 +7,8 @@ import (
 )
 
 func (t *linter) checkGraph() {
-	// A transition that is misspelt cuts off all that follows it, and has its own finding.
-	broken := t.job.Start.To == nil || slices.ContainsFunc(t.job.Nodes[:t.job.Reachable], func(n *Node) bool {
-		return slices.ContainsFunc(n.Transitions, func(next Transition) bool { return next.To == nil })
-	})
-	if !broken {
+	// A wrong transition has its own finding, and all else would follow from it.
+	if !t.job.badGraph {
 		t.checkUnreachable()
 		t.checkErrorPaths()
 	}
