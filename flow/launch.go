@@ -36,7 +36,12 @@ type Command struct {
 func (c Command) String() string {
 	words := make([]string, len(c.Args))
 	for i, arg := range c.Args {
-		words[i] = ShellWord(arg)
+		// An expression that only a run can fill in is there to be read, not pasted.
+		if strings.Contains(arg, "${wf:") && !strings.Contains(arg, `"`) {
+			words[i] = `"` + arg + `"`
+		} else {
+			words[i] = ShellWord(arg)
+		}
 	}
 	return strings.Join(words, " ")
 }

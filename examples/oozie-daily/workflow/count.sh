@@ -1,0 +1,3 @@
+#!/bin/sh
+echo "views on $1:"
+sort views.log | uniq -c
