@@ -36,17 +36,12 @@ func (c Cluster) World(schedule *oozie.Schedule, now time.Time) coord.World {
 	return coord.World{Now: now, Exists: func(uri string) bool { return c.exists(oozie.ResolvePath(uri, "/")) }}
 }
 
-// base returns the local folder that p lies in or is, and its path in there.
-func (c Cluster) base(p oozie.Path) (dir, inside string) {
-	if mount, inside, found := c.mounts.Find(p); found {
-		return mount.Local(c.Root), inside
-	}
-	return c.StandIn, path.Join(".", string(p))
-}
-
+// local returns where p is read from.
 func (c Cluster) local(p oozie.Path) string {
-	dir, inside := c.base(p)
-	return filepath.Join(dir, filepath.FromSlash(inside))
+	if mount, inside, found := c.mounts.Find(p); found {
+		return filepath.Join(mount.Local(c.Root), filepath.FromSlash(inside))
+	}
+	return filepath.Join(c.StandIn, filepath.FromSlash(string(p)))
 }
 
 func (c Cluster) exists(p oozie.Path) bool {
@@ -63,30 +58,59 @@ func (c Cluster) holdsMount(p oozie.Path) bool {
 	return p == "/" || slices.ContainsFunc(c.mounts, func(mount oozie.Mount) bool { return strings.HasPrefix(string(mount.At), string(p)+"/") })
 }
 
-// writable returns the local path for a change to p. It refuses one that a link leads out of p's own folder.
-// The last element is not followed, so that deleting a link deletes only that.
-func (c Cluster) writable(p oozie.Path) (string, error) {
-	dir, inside := c.base(p)
-	if dir = flow.RealPath(dir); inside == "." {
-		return dir, nil
+// fence returns the real folder that no change to p may leave, and p's path in there.
+// A link in that folder's own place is not followed, as an action may have made it.
+func (c Cluster) fence(p oozie.Path) (dir, inside string) {
+	mount, inside, found := c.mounts.Find(p)
+	switch {
+	case !found:
+		return realParent(c.StandIn), string(p)
+	case !mount.InProject:
+		return mount.To, inside
+	case c.inPlace():
+		return flow.RealPath(c.Root), path.Join(mount.To, inside)
 	}
-	name := filepath.Join(dir, filepath.FromSlash(inside))
-	parent := flow.RealPath(filepath.Dir(name))
-	if !flow.Within(parent, dir) {
-		return "", fmt.Errorf("a link leads from there to %s, which is not mapped", parent)
-	}
-	return filepath.Join(parent, filepath.Base(name)), nil
+	return realParent(c.Root), path.Join(mount.To, inside)
 }
 
-// removable is writable for a change that takes p away.
+// realParent follows the links in all but the last element.
+func realParent(name string) string {
+	return filepath.Join(flow.RealPath(filepath.Dir(name)), filepath.Base(name))
+}
+
+func (c Cluster) inPlace() bool { return c.Root == c.Original }
+
+// isOriginal reports whether a real path is in the project itself. The run's own folders may lie there, and do not count.
+func (c Cluster) isOriginal(name string) bool {
+	ours := flow.Within(name, realParent(c.StandIn)) || !c.inPlace() && flow.Within(name, realParent(c.Root))
+	return !ours && flow.Within(name, flow.RealPath(c.Original))
+}
+
+// fenced returns the local path of p, unless a link leads out of p's own folder.
+// The last element is not followed, so that deleting a link deletes only that.
+func (c Cluster) fenced(p oozie.Path) (string, error) {
+	dir, inside := c.fence(p)
+	name := realParent(filepath.Join(dir, filepath.FromSlash(inside)))
+	if !flow.Within(name, dir) {
+		return "", fmt.Errorf("a link leads from there to %s, which is not mapped", filepath.Dir(name))
+	}
+	return name, nil
+}
+
+// writable returns the local path for a change that takes nothing away.
+func (c Cluster) writable(p oozie.Path) (string, error) {
+	name, err := c.fenced(p)
+	if err == nil && !c.inPlace() && c.isOriginal(name) {
+		return "", errors.New("that is the project itself, which a run changes only with --in-place")
+	}
+	return name, err
+}
+
+// removable returns the local path for a change that takes p away.
 func (c Cluster) removable(p oozie.Path) (string, error) {
-	name, err := c.writable(p)
-	original := flow.RealPath(c.Original)
-	ours := flow.Within(name, flow.RealPath(c.StandIn)) || c.Root != c.Original && flow.Within(name, flow.RealPath(c.Root))
-	switch {
-	case err != nil || ours:
-	case flow.Within(name, original) || flow.Within(original, name):
-		err = errors.New("that is the project itself, in which flowrun deletes nothing")
+	name, err := c.fenced(p)
+	if err == nil && (c.isOriginal(name) || flow.Within(flow.RealPath(c.Original), name)) {
+		return "", errors.New("that is the project itself, in which flowrun deletes nothing")
 	}
 	return name, err
 }

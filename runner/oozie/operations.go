@@ -146,10 +146,16 @@ func (c Cluster) chmod(p oozie.Path, mode fs.FileMode, depth int) error {
 	if err != nil || c.holdsMount(p) {
 		return err
 	}
+	original := flow.RealPath(c.Original)
 	return filepath.WalkDir(top, func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil || entry.Type() == fs.ModeSymlink:
 			return err
+		case name == original && !c.inPlace():
+			if entry.IsDir() {
+				return fs.SkipDir
+			}
+			return nil
 		case !entry.IsDir():
 			return os.Chmod(name, mode|0o600)
 		case depth >= 0 && strings.Count(name[len(top):], string(filepath.Separator)) >= depth:
