@@ -10,6 +10,9 @@ import (
 	"flowrun/runner"
 )
 
+// maxWorkflows bounds one run. The limit on depth does not, as a workflow may start itself more than once.
+const maxWorkflows = 2000
+
 // action is an action node that a transition has reached.
 type action struct {
 	arrival
@@ -56,6 +59,10 @@ func (s *Scheduler) Ended(job string, result runner.Result) runner.Step {
 	case result.Problem != nil:
 		change.Reason, change.Help = result.Problem.Error(), result.Problem.Help
 		s.failAttempt(a, change, a.attempt.failure(result))
+	case a.attempt.child() != nil && !result.Stubbed && s.children >= maxWorkflows:
+		change.Status, change.Reason = runner.Failed, fmt.Sprintf("the run has started %d workflows, which is the limit", maxWorkflows)
+		s.close(a, change)
+		s.finish(s.top, runner.Failed, change.Reason)
 	case a.attempt.child() != nil && !result.Stubbed:
 		a.child = s.open(a.attempt.child(), a)
 	default:

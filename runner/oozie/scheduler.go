@@ -174,7 +174,11 @@ func (s *Scheduler) arrive(a arrival) {
 	case oozie.KindDecision:
 		s.decide(a)
 	case oozie.KindKill:
-		s.finish(in, runner.Killed, fmt.Sprintf("kill node %s: %s", in.id(n), strings.Join(strings.Fields(in.KillMessage(n, in)), " ")))
+		reason := "kill node " + in.id(n)
+		if words := strings.Fields(in.KillMessage(n, in)); len(words) > 0 {
+			reason += ": " + strings.Join(words, " ")
+		}
+		s.finish(in, runner.Killed, reason)
 	case oozie.KindEnd:
 		s.finish(in, runner.Succeeded, "")
 	default:
