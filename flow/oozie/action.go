@@ -77,14 +77,14 @@ func (j *Job) Resolve(n *Node, world World) *Action {
 func (e *evaluation) resolve(n *Node) *resolver {
 	r := &resolver{evaluation: e, Action: &Action{Launch: flow.Launch{Type: n.Type}}, node: n, body: e.element(n.body)}
 	own := conf.Entries(n.body.Child(rootConfiguration))
-	switch {
-	case n.Type == TypeSubWorkflow:
+	switch n.Type {
+	case TypeSubWorkflow:
 		r.subWorkflow(own)
-	case n.Type == TypeEmail:
+	case TypeEmail:
 		r.email()
-	case n.Type == TypeSSH:
+	case TypeSSH:
 		r.ssh()
-	case n.Type == TypeFS:
+	case TypeFS:
 		r.configure(own)
 		r.fileSystem()
 	default:

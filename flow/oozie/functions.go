@@ -1,6 +1,7 @@
 package oozie
 
 import (
+	"cmp"
 	"errors"
 	"time"
 
@@ -87,7 +88,7 @@ func (j *Job) functions(world World) el.Functions {
 	all["wf:name"] = constant(el.String(j.Title))
 	all["wf:appPath"] = constant(el.String(j.AppPath))
 	all["wf:user"] = constant(el.String(j.Conf.Value(conf.UserKey)))
-	all["wf:group"] = constant(optional(j.Conf.Value("oozie.job.acl") + j.Conf.Value("group.name")))
+	all["wf:group"] = constant(optional(cmp.Or(j.Conf.Value("oozie.job.acl"), j.Conf.Value("group.name"))))
 	all["wf:run"] = constant(el.Int(0))
 	all["wf:conf"] = textFunction(1, func(args []string) (el.Value, error) {
 		if value, ok := j.Conf.Get(args[0]); ok {

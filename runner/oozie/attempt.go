@@ -57,6 +57,9 @@ func (a *attempt) failure(result runner.Result) oozie.NodeState {
 	state := oozie.NodeState{ErrorCode: cmp.Or(result.Code, "1"), ErrorMessage: result.Problem.Message, ExternalStatus: "FAILED/KILLED"}
 	if code := a.exitCode; a.node.Launched() && (code != "" || result.Stubbed) {
 		main := strings.ToUpper(a.node.Type[:1]) + a.node.Type[1:] + "Main"
+		if a.node.Type == "map-reduce" {
+			main = "StreamingMain"
+		}
 		state.ErrorMessage = fmt.Sprintf("Main Class [org.apache.oozie.action.hadoop.%s], exit code [%s]", main, cmp.Or(code, "1"))
 	}
 	return state
