@@ -27,11 +27,8 @@ type linter struct {
 }
 
 func (l *loader) lint(job *Job) checked {
-	// A workflow that starts itself, or one that many actions start, shows its mistakes the first few times.
-	const mostVisits = 20
-	if l.visits[job.Pos.File]++; l.visits[job.Pos.File] > mostVisits {
-		return checked{}
-	}
+	l.visits[job.Pos.File]++
+	l.nodesChecked += len(job.Nodes)
 	t := &linter{loader: l, job: job, undefined: map[string]bool{}}
 	checkEntries(job.Global.config, l.Findings)
 	for _, t.node = range job.Nodes[:job.Reachable] {
@@ -63,7 +60,8 @@ func (t *linter) checkNode() {
 		return
 	}
 	if !t.job.isolated {
-		t.needs = slices.Concat(t.needs, e.missing, slices.DeleteFunc(e.unresolved, func(name string) bool { return strings.ContainsAny(name, ":(") }))
+		t.needs = append(t.needs, e.missing...)
+		t.needs = append(t.needs, slices.DeleteFunc(e.unresolved, func(name string) bool { return strings.ContainsAny(name, ":(") })...)
 	}
 }
 
@@ -113,6 +111,9 @@ func (t *linter) checkTemplate(source string, template *el.Template, err error, 
 	}
 }
 
+// mostUndefined bounds the variables of one workflow that are compared with every property.
+const mostUndefined = 300
+
 func (t *linter) checkVariable(variable el.Variable, part el.Part, pos flow.Pos) {
 	name, c := variable.Name, t.job.Conf
 	_, isConstant := el.Constant(name)
@@ -125,7 +126,7 @@ func (t *linter) checkVariable(variable el.Variable, part el.Part, pos flow.Pos)
 		if strings.HasPrefix(whole, name) {
 			t.fail(flow.RuleELDottedName, pos, "${%s} is a subtraction, not the property of that name", whole).Help = dottedHelp(whole)
 		}
-	case !t.undefined[name]:
+	case !t.undefined[name] && len(t.undefined) < mostUndefined:
 		t.undefined[name] = true
 		t.checkUndefined(name, pos)
 	}
@@ -154,7 +155,8 @@ func (t *linter) meantVariable(name string) string {
 	if strings.EqualFold(name, meant) {
 		return meant
 	}
-	if meant == "" || len(name) < shortest || withoutDigits(name) == withoutDigits(meant) || len(name) < long && flow.Slips(strings.ToLower(name), strings.ToLower(meant)) > 1 {
+	// Case counts here: run_yyyyMMdd beside runYYYYMMDD is another name, not a slip.
+	if slips := flow.Slips(name, meant); meant == "" || len(name) < shortest || withoutDigits(name) == withoutDigits(meant) || slips > 2 || len(name) < long && slips > 1 {
 		return ""
 	}
 	return meant
@@ -167,11 +169,7 @@ func (t *linter) checkNodeArgument(call el.Call, pos flow.Pos) {
 	name := call.Args[0].Text
 	switch source := t.job.Node(name); {
 	case source == nil:
-		var names []string
-		for _, n := range t.job.Nodes {
-			names = append(names, n.Name)
-		}
-		t.Warn(flow.RuleLostOutput, pos, "%s names the unknown node %q, so it gives nothing%s", call.Name, name, flow.DidYouMean(name, names))
+		t.Warn(flow.RuleLostOutput, pos, "%s names the unknown node %q, so it gives nothing%s", call.Name, name, t.job.suggestNode(name))
 	case call.Name != "wf:actionData":
 	case source.Index >= t.job.Reachable:
 		t.Warn(flow.RuleLostOutput, pos, "node %q never runs, so it has no data", name).WithNote(source.Pos, "defined here")
@@ -253,8 +251,18 @@ func relativeTo(definition, file string) string {
 	return strings.TrimPrefix(file, path.Dir(definition)+"/")
 }
 
+// seenEnough bounds the work on sub-workflows that multiply or start themselves. Each file is still checked once.
+func (t *linter) seenEnough(child Submission) bool {
+	const mostNodes, deepest = 20_000, 10
+	if t.nodesChecked < mostNodes && t.job.depth < deepest {
+		return false
+	}
+	at, found := t.files.locate(ResolvePath(child.AppPath, home(child.Conf)), rootWorkflow, child.Mounts, "", false)
+	return found && t.visits[at.file] > 0
+}
+
 func (t *linter) checkChild(r *resolver) {
-	if r.child == nil {
+	if r.child == nil || t.seenEnough(*r.child) {
 		return
 	}
 	t.later(func() {
@@ -266,7 +274,7 @@ func (t *linter) checkChild(r *resolver) {
 			return
 		}
 		inner := t.lint(child)
-		t.needs = slices.Concat(t.needs, inner.needs, child.missing)
+		t.needs = append(append(t.needs, inner.needs...), child.missing...)
 		for _, n := range child.Nodes {
 			if n.Kind == KindAction || n.Kind == KindDecision {
 				t.ids = append(t.ids, t.node.Name+":"+n.Name)

@@ -20,7 +20,8 @@ type loader struct {
 	entry string
 	flows map[string]*Application
 	// visits counts how often each definition was checked.
-	visits map[string]int
+	visits       map[string]int
+	nodesChecked int
 }
 
 // Load reads a project. What is wrong with it is in the findings, so there is no error to return.
@@ -50,11 +51,29 @@ func Load(tree *flow.Tree, options Options) *Project {
 			}
 		}
 	}
+	l.renameNamesakes()
 	slices.SortFunc(p.Flows, func(a, b *flow.Flow) int { return strings.Compare(a.Name, b.Name) })
 	slices.Sort(p.Elsewhere)
 	p.Elsewhere = slices.Compact(p.Elsewhere)
-	p.Project.Findings = l.Sorted()
+	p.Findings = l.Sorted()
 	return p
+}
+
+// renameNamesakes names flows that share a name after their files. None keeps the name, which would hide whose properties it has.
+func (l *loader) renameNamesakes() {
+	names, entries := map[string]int{}, map[string]int{}
+	for f, application := range l.applications {
+		names[f.Name]++
+		entries[application.entry]++
+	}
+	for f, application := range l.applications {
+		if names[f.Name] == 1 {
+			continue
+		}
+		if f.Name = application.entry; entries[application.entry] > 1 {
+			f.Name += ":" + f.Pos.File
+		}
+	}
 }
 
 // loadNamedDefinition uses the properties beside a definition, even if they start another.
@@ -234,10 +253,7 @@ func (l *loader) loadWorkflow(submission Submission, needs []string) (f *flow.Fl
 	}
 	application := l.flows[job.Pos.File]
 	if application == nil {
-		application = &Application{Flow: job.Graph(), Job: job, IDs: checked.ids, submission: submission}
-		if slices.Contains(l.FlowNames(), application.Flow.Name) {
-			application.Flow.Name = l.entry + ":" + job.Pos.File
-		}
+		application = &Application{Flow: job.Graph(), Job: job, IDs: checked.ids, submission: submission, entry: l.entry}
 		l.flows[job.Pos.File], l.applications[application.Flow] = application, application
 		l.Flows = append(l.Flows, application.Flow)
 	}

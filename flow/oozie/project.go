@@ -63,6 +63,8 @@ type Application struct {
 	Needs, IDs []string
 
 	submission Submission
+	// entry is the file from which loading reached the workflow.
+	entry string
 }
 
 // Schedule is a coordinator and the workflow that it starts.

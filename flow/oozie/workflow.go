@@ -184,16 +184,22 @@ func (w *Workflow) sort(findings *flow.Findings) {
 }
 
 func (w *Workflow) checkTarget(from string, t Transition, findings *flow.Findings) {
-	if t.To != nil {
-		return
+	if t.To == nil {
+		findings.Refuse(flow.RuleUnknownDependency, t.Pos, "%s leads to unknown node %q (E0708)%s", from, t.Name, w.suggestNode(t.Name))
 	}
-	var names []string
-	if findings.Len() < flow.MostSuggestions {
-		for _, n := range w.Nodes {
-			names = append(names, n.Name)
-		}
+}
+
+// suggestNode gives up in a very large workflow, as each suggestion compares every name.
+func (w *Workflow) suggestNode(name string) string {
+	const mostNodes = 500
+	if len(w.Nodes) > mostNodes {
+		return ""
 	}
-	findings.Refuse(flow.RuleUnknownDependency, t.Pos, "%s leads to unknown node %q (E0708)%s", from, t.Name, flow.DidYouMean(t.Name, names))
+	names := make([]string, len(w.Nodes))
+	for i, n := range w.Nodes {
+		names[i] = n.Name
+	}
+	return flow.DidYouMean(name, names)
 }
 
 // Graph returns the workflow as a flow, in which a node's parents are those with a transition to it.
