@@ -53,6 +53,8 @@ type subtree struct {
 	marked, inferred []Project
 	zips             []string
 	jobs             jobSet
+	// submits and defines say whether the folder itself holds an Oozie submission file that is in no project, and a definition.
+	submits, defines bool
 }
 
 func (s *search) visit(dir string) subtree {
@@ -61,10 +63,11 @@ func (s *search) visit(dir string) subtree {
 		return subtree{marked: []Project{{Path: dir}}}
 	}
 	tree := subtree{zips: here.zips(), jobs: newJobSet()}
-	linked := false
+	var linked, submitsBelow, definesBelow bool
 	for _, sub := range s.subfolders(here) {
 		below := s.visit(sub)
 		linked = tree.jobs.add(below.jobs) || linked
+		submitsBelow, definesBelow = submitsBelow || below.submits, definesBelow || below.defines
 		tree.marked = append(tree.marked, below.marked...)
 		tree.inferred = append(tree.inferred, below.inferred...)
 		tree.zips = append(tree.zips, below.zips...)
@@ -81,12 +84,14 @@ func (s *search) visit(dir string) subtree {
 		inherits := tree.jobs.inherit(here.withSuffix(".properties"))
 		isRoot = isRoot || !tree.jobs.duplicates && (linked || inherits || here.hasConfig())
 	}
-	submits, defines := here.oozieFiles()
+	tree.submits, tree.defines = here.oozieFiles()
+	// Properties in a folder of their own go with the definitions beside it, if there is no doubt which are meant.
+	paired := submitsBelow && definesBelow && len(tree.inferred) == 1 && !isRoot
 	// What lies below an Oozie application is part of it, unless it has a submission file of its own.
-	if submits && (defines || len(tree.inferred) > 0) {
+	if paired || tree.submits && (tree.defines || len(tree.inferred) > 0) {
 		return subtree{marked: append([]Project{{Path: dir, Exclude: paths(tree.marked)}}, tree.marked...)}
 	}
-	if isRoot || defines {
+	if isRoot || tree.defines {
 		tree.inferred, tree.zips = []Project{{Path: dir, Exclude: paths(tree.marked)}}, nil
 	}
 	return tree
