@@ -31,6 +31,8 @@ func TestExamplesRun(t *testing.T) {
 		{"run examples/daily-sales", "", []string{"retry 1 of 2", "south   240.00", "reported on 4 orders"}},
 		{"run examples/daily-sales -p dt=2020-01-01", "", []string{"no orders on 2020-01-01"}},
 		{"run examples/log-report report", "", []string{"3 /home", "server error on /pay"}},
+		{"run examples/warehouse", "", []string{"loading 2020-06-26", "would run: sqoop export", "with 12 jobs stubbed"}},
+		{"test examples/warehouse", "", []string{"4 scenarios passed"}},
 		{"run examples/oozie-shell", "", []string{"goes to report", "4 orders, 303.50 in all"}},
 		{"run examples/oozie-hive2 --dry-run", "", []string{"$ beeline -u jdbc:hive2:", "--hivevar day=2020-06-26"}},
 		{"schedule examples/oozie-daily --to-date 2020-06-28", "", []string{"2020-06-28T02:00Z  Sun 2020-06-28 10:00 CST", "day=2020-06-27"}},

@@ -1,9 +1,11 @@
 package flow
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 )
 
@@ -17,19 +19,45 @@ type Launch struct {
 	Env []string
 	// Missing names the values that nothing defines. They stay in Commands as they were written.
 	Missing []string
-	// Withheld names the values, as job:key, that only a job that was stubbed or skipped would have given.
-	Withheld []string
+	// Withheld are the values that only a job that did not really run would have given.
+	Withheld []Withheld
+	// Original holds the commands as the server has them, if Commands were adapted to this machine.
+	Original []Command
+	// Shipped names what will be in the working directory, if Dir is yet to be made.
+	Shipped []string
+	// StartsFlow marks a job that is a sub-workflow.
+	StartsFlow bool
 	// Effects describe what the job does besides its commands.
 	Effects []string
 	// Problem is why the job fails before any command starts, or nil.
 	Problem *Problem
 }
 
+// Withheld is a value of a job's output that is not there, because that job was stubbed or else skipped.
+type Withheld struct {
+	Job, Key string
+	Stubbed  bool
+}
+
+// ListWithheld names values in the form that -p takes.
+func ListWithheld(values []Withheld) string {
+	names := make([]string, len(values))
+	for i, value := range values {
+		names[i] = strings.TrimSuffix(value.Job+":"+value.Key, ":")
+	}
+	return List(slices.Compact(names), 3)
+}
+
+// Flag returns what gives the value.
+func (w Withheld) Flag() string { return "-p " + ShellWord(w.Job+":"+cmp.Or(w.Key, "KEY")+"=VALUE") }
+
 // Command is one process of a job.
 type Command struct {
 	Args []string
 	// Caveat warns that the command does not do what it looks like, or is nil.
 	Caveat *Problem
+	// Unstartable means that not even the server could start it.
+	Unstartable bool
 }
 
 // String writes the arguments so that a POSIX shell would read them back.

@@ -56,6 +56,23 @@ func (t *Tree) WithSuffix(suffix string) []string {
 	return paths
 }
 
+// Names returns what a folder holds directly.
+func (t *Tree) Names(dir string) []string {
+	prefix := strings.TrimPrefix(dir+"/", "./")
+	var names []string
+	first, _ := slices.BinarySearchFunc(t.Files, prefix, func(f File, name string) int { return strings.Compare(f.Path, name) })
+	for _, f := range t.Files[first:] {
+		name, below := strings.CutPrefix(f.Path, prefix)
+		if !below {
+			break
+		}
+		if !strings.Contains(name, "/") {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 // ByBase returns the file with a base name that is nearest to the root.
 func (t *Tree) ByBase(base string) (name string, found bool) {
 	for _, f := range t.Files {

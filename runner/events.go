@@ -132,6 +132,8 @@ const (
 	Detail  Level = "detail"
 	Info    Level = "info"
 	Warning Level = "warning"
+	// Stubbing tells what a stub stands in for.
+	Stubbing Level = "stub"
 )
 
 // Note is flowrun's own word on a job, or on the run if Job is empty.

@@ -58,6 +58,17 @@ func (s *Summary) Job(id string) (JobResult, bool) {
 	return s.Jobs[i], true
 }
 
+// Stubbed counts the jobs for which a stub stood in.
+func (s *Summary) Stubbed() int {
+	count := 0
+	for _, job := range s.Jobs {
+		if job.Stubbed {
+			count++
+		}
+	}
+	return count
+}
+
 // Tally derives a Summary from events.
 type Tally struct {
 	Summary

@@ -150,7 +150,7 @@ func (l *Launch) addCommands(node *flow.Node) {
 		entry, text := l.values.stack.Lookup(key), l.values.get(key)
 		command := flow.Command{Args: SplitCommand(text)}
 		if found := findHabit(text); found != nil {
-			command.Caveat = found.caveat(entry.ValuePos, entry.Value)
+			command.Caveat, command.Unstartable = found.caveat(entry.ValuePos, entry.Value), found.unstartable
 		}
 		l.Commands = append(l.Commands, command)
 	}

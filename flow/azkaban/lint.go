@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"flowrun/condition"
 	"flowrun/flow"
 	"flowrun/flow/props"
 )
@@ -105,6 +106,8 @@ type flowLinter struct {
 	// outputJobs are the jobs so far that write output, and writers those among them that write each name.
 	outputJobs []*flow.Node
 	writers    map[string][]*flow.Node
+	// tested holds the values that conditions read, which shows that some job outputs them.
+	tested map[condition.Ref]bool
 }
 
 // job is one job under examination.
@@ -119,6 +122,14 @@ type job struct {
 func (t *flowLinter) checkJobs() {
 	t.flow.needs = make([][]string, len(t.flow.Nodes))
 	t.checkKeys(t.flow.Config, "")
+	t.tested = map[condition.Ref]bool{}
+	for _, d := range t.flow.definitions {
+		if d.Condition != nil {
+			for _, ref := range d.Condition.Refs {
+				t.tested[ref] = true
+			}
+		}
+	}
 	for _, node := range t.flow.Nodes {
 		key := jobKey{node.ID, t.flow.Definition(node)}
 		facts := t.jobs[key]
@@ -171,14 +182,14 @@ func (t *flowLinter) preparedBefore(node *flow.Node) preparation {
 	if node.Outer != nil {
 		prepared = t.facts[node.Outer.Index].prepared
 	}
-	for _, above := range feeders(node) {
+	for _, above := range Feeders(node) {
 		prepared |= t.facts[above.Index].prepared
 	}
 	return prepared
 }
 
-// feeders returns a node's parents, and the end nodes of those that are embedded flows.
-func feeders(node *flow.Node) []*flow.Node {
+// Feeders returns a node's parents, and the end nodes of those that are embedded flows.
+func Feeders(node *flow.Node) []*flow.Node {
 	if !slices.ContainsFunc(node.Parents, func(parent *flow.Node) bool { return parent.Embeds }) {
 		return node.Parents
 	}
@@ -202,6 +213,19 @@ func (f *Flow) Parameters(params *props.Layer, included func(*flow.Node) bool) [
 	}
 	slices.Sort(names)
 	return names
+}
+
+// IsParameter reports whether a job with no parents needs a name, which then cannot be some parent's output.
+func (f *Flow) IsParameter(name string) bool {
+	for i, node := range f.Nodes {
+		for node != nil && len(node.Parents) == 0 {
+			node = node.Outer
+		}
+		if node == nil && slices.Contains(f.needs[i], name) {
+			return true
+		}
+	}
+	return looksLikeShellVariable(name)
 }
 
 // Plugins returns the job types of the flow that a server has only as plugins.

@@ -17,9 +17,10 @@ const outputVariable = "JOB_OUTPUT_PROP_FILE"
 // givers returns the jobs whose output reaches node and may hold name. It errs towards yes.
 func (t *flowLinter) givers(node *flow.Node, name string) []*flow.Node {
 	var givers []*flow.Node
-	for ; node != nil && len(t.outputJobs) > 0; node = node.Outer {
-		for _, above := range feeders(node) {
-			if slices.ContainsFunc(t.facts[above.Index].outputCode, func(code string) bool { return hasWord(code, name, anyContext) }) {
+	for ; node != nil && len(t.outputJobs)+len(t.tested) > 0; node = node.Outer {
+		for _, above := range Feeders(node) {
+			if t.tested[condition.Ref{Job: above.Name, Key: name}] ||
+				slices.ContainsFunc(t.facts[above.Index].outputCode, func(code string) bool { return hasWord(code, name, anyContext) }) {
 				givers = append(givers, above)
 			}
 		}

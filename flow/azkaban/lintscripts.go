@@ -99,24 +99,8 @@ func findStart(args []string) (start, bool) {
 	if len(args) == 0 {
 		return start{}, false
 	}
-	program := path.Base(args[0])
-	switch {
-	case oneOf(program, shells+" python python2 python3 perl ruby node php Rscript"):
-		for _, arg := range args[1:] {
-			if !strings.HasPrefix(arg, "-") {
-				return start{arg, program}, true
-			}
-			if strings.Trim(arg, "-xuvel") != "" || arg == "-e" && !oneOf(program, shells) {
-				break
-			}
-		}
-		return start{}, false
-	case oneOf(program, "hive beeline spark-sql pig"):
-		i := slices.Index(args, "-f")
-		if i > 0 && i+1 < len(args) {
-			return start{args[i+1], program}, true
-		}
-		return start{}, false
+	if script := flow.Script(args); script != "" {
+		return start{script, path.Base(args[0])}, true
 	}
 	return start{word: args[0]}, strings.Contains(args[0], "/")
 }
@@ -126,14 +110,11 @@ func (t *flowLinter) checkScripts(j *job, entry *props.Entry, args []string, sou
 	line := strings.Join(args, " ")
 	code := []string{line}
 	commands := [][]string{args}
-	if i := slices.Index(args, "-c"); i > 0 && i+1 < len(args) && oneOf(path.Base(args[i-1]), shells) {
+	if i := flow.InlineScript(args); i >= 0 {
 		// What such a script does first is not worth following, so only files that do exist are checked in it.
-		commands = nil
+		commands, _ = flow.Command{Args: args}.Inner()
 		j.facts.prepared |= t.absorb(line)
-		for part := range strings.FieldsFuncSeq(args[i+1], func(r rune) bool { return strings.ContainsRune(";&|\n", r) }) {
-			commands = append(commands, strings.Fields(part))
-		}
-		sound = sound && !strings.Contains(" "+args[i+1], " cd ")
+		sound = sound && !strings.Contains(" "+args[i], " cd ")
 	}
 	for _, command := range commands {
 		started, ok := findStart(command)

@@ -68,10 +68,34 @@ func (j *Job) Resolve(n *Node, world World) *Action {
 	r := j.newEvaluation(world).resolve(n)
 	if r.child != nil && r.Problem == nil && len(r.withheld) == 0 {
 		if r.Child, r.Problem = j.Project.Submit(*r.child); r.Problem == nil {
+			r.StartsFlow = true
 			r.Effects = append(r.Effects, "run the workflow in "+r.Child.Pos.File)
 		}
 	}
+	r.listShipped()
 	return r.Action
+}
+
+// listShipped names what the working directory will hold, as far as the project shows it.
+func (r *resolver) listShipped() {
+	tree := r.job.Project.Tree
+	for _, shipment := range r.Shipments {
+		r.Shipped = append(r.Shipped, shipment.Link)
+	}
+	for _, file := range r.Written {
+		r.Shipped = append(r.Shipped, file.Name)
+	}
+	for _, library := range r.Libraries {
+		if dir, inProject := r.job.Mounts.ProjectFile(library); inProject {
+			r.Shipped = append(r.Shipped, tree.Names(dir)...)
+		}
+	}
+	if r.Type == "shell" && len(r.Commands) > 0 {
+		// The server would not find the project's script either, if the action does not ship it.
+		program := r.Commands[0].Args[0]
+		_, ours := tree.ByBase(program)
+		r.Commands[0].Unstartable = ours && !slices.Contains(r.Shipped, program) && len(r.Libraries) == 1
+	}
 }
 
 func (e *evaluation) resolve(n *Node) *resolver {

@@ -8,7 +8,7 @@ import (
 type Verdict struct {
 	Transition
 	// Withheld names the values that pretended actions did not give. A case that reads one counts as false.
-	Withheld []string
+	Withheld []flow.Withheld
 	Problem  *flow.Problem
 }
 

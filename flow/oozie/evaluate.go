@@ -29,7 +29,8 @@ type evaluation struct {
 	world World
 	env   el.Env
 	// missing are undefined variables, and withheld the values that a pretended action did not give.
-	missing, withheld []string
+	missing  []string
+	withheld []flow.Withheld
 	// unresolved are the names at which the expansion of a property that was used stopped.
 	unresolved []string
 	problem    *flow.Problem
@@ -190,12 +191,12 @@ func (e *evaluation) withholds(expr *el.Expr) bool {
 			continue
 		}
 		name := call.Args[0].Text
-		if state := e.world.Node(name); state.Pretended && (call.Name != "wf:actionData" || state.Data.Lookup(call.Key) == nil && (call.Key != "" || len(state.Data.Entries()) == 0)) {
+		if state := e.world.Node(name); (state.Stubbed || state.Skipped) && (call.Name != "wf:actionData" || state.Data.Lookup(call.Key) == nil && (call.Key != "" || len(state.Data.Entries()) == 0)) {
 			key := call.Key
 			if call.Name != "wf:actionData" {
 				key = "counters"
 			}
-			found, e.withheld = true, append(e.withheld, strings.TrimSuffix(name+":"+key, ":"))
+			found, e.withheld = true, append(e.withheld, flow.Withheld{Job: state.ID, Key: key, Stubbed: state.Stubbed})
 		}
 	}
 	return found

@@ -25,8 +25,9 @@ type World interface {
 type NodeState struct {
 	Transition, ErrorCode, ErrorMessage, ExternalStatus string
 	Data                                                *props.Layer
-	// Pretended means that the action was stubbed or skipped, so that Data may lack what it would have given.
-	Pretended bool
+	// Stubbed and Skipped mean that Data may lack what the action with this ID would have given.
+	Stubbed, Skipped bool
+	ID               string
 }
 
 // FileInfo describes a file or folder in the cluster.

@@ -18,6 +18,7 @@ type batch struct {
 	call
 	project *engine.Project
 	pending []plannedRun
+	stubs   runner.Stubs
 	// several gives each run's log files a folder of their own.
 	several bool
 
@@ -112,7 +113,7 @@ func (b *batch) start(p plannedRun, overlap, follows bool) error {
 			return err
 		}
 	}
-	e := &execution{call: b.call, project: b.project, flow: p.flow, request: p.request, interrupts: b.interrupts, overlaps: overlap, several: b.several}
+	e := &execution{call: b.call, project: b.project, flow: p.flow, request: p.request, stubs: b.stubs, interrupts: b.interrupts, overlaps: overlap, several: b.several}
 	e.request.Cluster = b.cluster
 	if err := e.open(); err != nil {
 		return err
@@ -133,6 +134,8 @@ func (b *batch) failsStrictly(summary runner.Summary) bool {
 	var reason error
 	if i := slices.IndexFunc(summary.Jobs, func(job runner.JobResult) bool { return job.Status == runner.Failed }); i >= 0 {
 		reason = fmt.Errorf("%s failed", summary.Jobs[i].ID)
+	} else if i := slices.IndexFunc(summary.Jobs, func(job runner.JobResult) bool { return job.Stubbed }); i >= 0 {
+		reason = fmt.Errorf("%s was stubbed", summary.Jobs[i].ID)
 	} else if !b.project.Accepted() {
 		reason = errors.New("the server would refuse the project")
 	}

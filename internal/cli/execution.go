@@ -23,6 +23,7 @@ type execution struct {
 	project    *engine.Project
 	flow       *flow.Flow
 	request    engine.Request
+	stubs      runner.Stubs
 	interrupts *interrupts
 	// several means that the command has other runs, and overlaps that they go on at the same time.
 	several, overlaps bool
@@ -97,7 +98,8 @@ func (e *execution) observers() runner.Observers {
 
 func (e *execution) execute(observer runner.Observer) (runner.Summary, error) {
 	local := runner.NewLocal(runner.LocalOptions{Env: e.Env, Grace: e.flags.Duration("kill-grace"), Force: e.interrupts.again})
-	summary, err := runner.Run(e.interrupts.ctx, e.project.Rules(e.flow, e.request), local, observer, runner.Options{
+	e.stubs.Real = local
+	summary, err := runner.Run(e.interrupts.ctx, e.project.Rules(e.flow, e.request), e.stubs, observer, runner.Options{
 		Run: e.record.ID(), Flow: e.flow.Name, Label: e.request.Label, Speakers: e.project.Speakers(e.flow), Slots: e.flags.Int("jobs"),
 		Timeout: e.flags.Duration("timeout"), JobTimeout: e.flags.Duration("job-timeout"),
 	})

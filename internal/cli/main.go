@@ -60,7 +60,7 @@ func Main(args []string, system System) int {
 }
 
 func dispatch(system System, args []string) error {
-	commands := []*cli.Command{runCommand(system), validateCommand(system), listCommand(system), graphCommand(system), scheduleCommand(system), packCommand(system)}
+	commands := []*cli.Command{runCommand(system), validateCommand(system), testCommand(system), listCommand(system), graphCommand(system), scheduleCommand(system), packCommand(system)}
 	command, rest := findCommand(commands, args)
 	switch {
 	case wantsHelp(args) && command != nil:

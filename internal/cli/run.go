@@ -14,6 +14,7 @@ import (
 	"flowrun/internal/engine"
 	"flowrun/internal/jsonout"
 	"flowrun/internal/workspace"
+	"flowrun/runner"
 	scheduler "flowrun/runner/azkaban"
 )
 
@@ -35,7 +36,7 @@ Examples:
 			choiceFlag("on-failure", "the `ACTION` after a failure",
 				string(scheduler.FinishRunning), string(scheduler.CancelAll), string(scheduler.FinishPossible)),
 			switchFlag("in-place", "run in the project's own folder, not in a copy"),
-		}, dateFlags(), executionFlags(), outputFlags()),
+		}, stubFlags(), dateFlags(), executionFlags(), outputFlags()),
 		Action: action(system, 2, call.run),
 	}
 }
@@ -52,7 +53,7 @@ func executionFlags() []cli.Flag {
 		durationFlag("timeout", "stop the run after `DURATION`, such as 90s or 2h", 0),
 		durationFlag("job-timeout", "stop a job, and start no more, after `DURATION`", 0),
 		durationFlag("kill-grace", "the `DURATION` between SIGTERM and SIGKILL", 30*time.Second),
-		switchFlag("strict", "also exit 1 if any job failed or the server would refuse the project"),
+		switchFlag("strict", "also exit 1 if any job failed or was stubbed, or the server would refuse the project"),
 		&cli.StringFlag{Name: "log-dir", Usage: "also append each job's lines to a file in `DIR`"},
 		switchFlag("verbose", "show commands, folders and output properties", "v"),
 	}
@@ -71,18 +72,23 @@ func (c call) run() error {
 		if request.Skipped, err = project.Match(flows, c.flags.StringSlice("skip")); err != nil {
 			return fmt.Errorf("--skip: %w", err)
 		}
+		stubs, err := c.stubs(project, flows, request, c.stubChoice())
+		if err != nil {
+			return err
+		}
+		request.AssumeInputs = stubs.Missing
 		runs, err := c.planRuns(project, flows, request)
 		if err != nil {
 			return err
 		}
 		if c.flags.Bool("dry-run") {
-			return c.dryRun(project, flows, runs)
+			return c.dryRun(project, flows, runs, stubs)
 		}
 		if err := c.checkRunnable(project, flows); err != nil {
 			return err
 		}
 		c.announce(project, flows, request)
-		return (&batch{call: c, project: project, pending: runs, several: c.flags.Bool("all") || len(runs) > 1}).run()
+		return (&batch{call: c, project: project, pending: runs, stubs: stubs, several: c.flags.Bool("all") || len(runs) > 1}).run()
 	})
 }
 
@@ -113,10 +119,11 @@ func (c call) planRuns(project *engine.Project, flows []*flow.Flow, request engi
 	return append(runs, actions...), err
 }
 
-func (c call) dryRun(project *engine.Project, flows []*flow.Flow, runs []plannedRun) error {
+func (c call) dryRun(project *engine.Project, flows []*flow.Flow, runs []plannedRun, stubs runner.Stubs) error {
 	plans := make([]engine.Plan, len(runs))
 	for i, run := range runs {
 		plans[i] = project.Plan(run.flow, run.request)
+		project.Foresee(plans[i], stubs, run.request)
 	}
 	if len(flows) > 0 {
 		c.warn(c.style(c.Stderr).Brief(project, project.FindingsOf(flows)))

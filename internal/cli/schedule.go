@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -46,24 +45,22 @@ func dateFlags() []cli.Flag {
 	}
 }
 
-// parseTime reads a time, or a date, for which it also returns true. One without an offset is in zone.
-func parseTime(flag, text string, zone *time.Location) (at time.Time, isDate bool, err error) {
-	for _, layout := range []string{time.DateOnly, time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04Z0700", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateTime, "2006-01-02 15:04"} {
-		if at, err := time.ParseInLocation(layout, strings.TrimSpace(text), zone); err == nil {
-			return at, layout == time.DateOnly, nil
-		}
+// timeFlag reads a flag's time or date, and also returns true for a date.
+func (c call) timeFlag(name string, zone *time.Location) (at time.Time, isDate bool, err error) {
+	if at, isDate, err = engine.ParseTime(c.flags.String(name), zone); err != nil {
+		err = fmt.Errorf("--%s: %w", name, err)
 	}
-	return time.Time{}, false, fmt.Errorf("--%s takes a date such as 2020-06-26 or a time such as 2020-06-26T08:00Z, not %q", flag, text)
+	return at, isDate, err
 }
 
 func (c call) period(zone *time.Location) (period engine.Period, err error) {
-	if text := c.flags.String("from-date"); text != "" {
-		if period.From, _, err = parseTime("from-date", text, zone); err != nil {
+	if c.flags.IsSet("from-date") {
+		if period.From, _, err = c.timeFlag("from-date", zone); err != nil {
 			return period, err
 		}
 	}
-	if text := c.flags.String("to-date"); text != "" {
-		last, isDate, err := parseTime("to-date", text, zone)
+	if c.flags.IsSet("to-date") {
+		last, isDate, err := c.timeFlag("to-date", zone)
 		if period.To = last.Add(time.Second); isDate {
 			period.To = last.AddDate(0, 0, 1)
 		}
@@ -80,9 +77,7 @@ func (c call) firings(project *engine.Project, s *engine.Schedule, now time.Time
 	// A coordinator's dates are those that its files use.
 	zone := s.Zone
 	if s.Coordinator != nil {
-		if zone = project.Config.Oozie.Zone; zone == nil {
-			zone = time.UTC
-		}
+		zone = project.CoordinatorZone()
 	}
 	period, err := c.period(zone)
 	if err != nil {

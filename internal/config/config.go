@@ -16,11 +16,14 @@ import (
 
 // Config is what one file sets. The zero value is that of a project without the file.
 type Config struct {
-	Params  []props.Entry
-	Paths   []Path
-	Azkaban azkaban.Server
-	Oozie   oozie.Server
-	Ignore  []flow.Rule
+	Params    []props.Entry
+	Paths     []Path
+	Azkaban   azkaban.Server
+	Oozie     oozie.Server
+	Programs  []Program
+	Stubs     []Stub
+	Scenarios []Scenario
+	Ignore    []flow.Rule
 
 	file, text string
 }
@@ -30,10 +33,13 @@ func Parse(file, text string) (Config, error) {
 	config := Config{file: file, text: text}
 	r := &reader{file: file}
 	r.fields(r.parse(text), "the file", []field{
-		{"params", func(p pair) { config.Params = r.params(p.value) }},
+		{"params", func(p pair) { config.Params = r.params(p.value, "params") }},
 		{"paths", func(p pair) { config.Paths = r.paths(p.value) }},
+		{"programs", func(p pair) { config.Programs = r.programs(p.value) }},
 		{"server", func(p pair) { config.Azkaban, config.Oozie = r.server(p.value) }},
 		{"ignore", func(p pair) { config.Ignore = r.rules(p.value) }},
+		{"stubs", func(p pair) { config.Stubs = r.stubs(p.value) }},
+		{"scenarios", func(p pair) { config.Scenarios = r.scenarios(p.value) }},
 	})
 	if r.problem != nil {
 		return Config{}, fmt.Errorf("%w; %s", r.problem, r.problem.Help)
@@ -48,9 +54,9 @@ func (c Config) Filter(findings []flow.Finding) []flow.Finding {
 	})
 }
 
-func (r *reader) params(node *yaml.Node) []props.Entry {
+func (r *reader) params(node *yaml.Node, what string) []props.Entry {
 	var entries []props.Entry
-	for _, p := range r.mapping(node, "params") {
+	for _, p := range r.mapping(node, what) {
 		if strings.TrimSpace(p.key.text) == "" {
 			r.fail(p.key.pos, "a parameter has no name", `write "name: value"`)
 		}

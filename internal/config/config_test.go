@@ -65,7 +65,7 @@ func TestParseEmpty(t *testing.T) {
 func mistakes() []struct{ text, want string } {
 	return []struct{ text, want string }{
 		{"parms: {}", `f:1:1: unknown key "parms" in the file; did you mean "params"?`},
-		{"colour: red", `f:1:1: unknown key "colour" in the file; the keys are params, paths, server, ignore`},
+		{"colour: red", `f:1:1: unknown key "colour" in the file; the keys are params, paths, programs, server, ignore, stubs, scenarios`},
 		{"- params", `f:1:1: the file must be a mapping of keys to values, not a list`},
 		{"params:\n  dt=1", `f:2:3: params must be a mapping of keys to values, not the text "dt=1"`},
 		{"params: {dt: [1]}", `f:1:14: the parameter "dt" must be text, not a list`},

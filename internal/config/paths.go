@@ -46,18 +46,21 @@ func (r *reader) paths(node *yaml.Node) []Path {
 // Mappings returns the paths for a project, those of flags first. A stand-in inside the project
 // leads into a run's copy of it, so that no job changes the original.
 func (c Config) Mappings(project *source.Source, flags []Path) []flow.Mapping {
-	root := resolved(project.Root)
 	flags = slices.Clone(flags)
 	slices.Reverse(flags)
 	var mappings []flow.Mapping
 	for _, path := range slices.Concat(flags, c.Paths) {
-		mapping := flow.Mapping{From: path.From, To: resolved(path.To)}
-		if inside, err := filepath.Rel(root, mapping.To); err == nil && filepath.IsLocal(inside) {
-			mapping.To, mapping.InProject = filepath.ToSlash(inside), true
-		}
-		mappings = append(mappings, mapping)
+		mappings = append(mappings, mapping(project, path))
 	}
 	return mappings
+}
+
+func mapping(project *source.Source, path Path) flow.Mapping {
+	to := resolved(path.To)
+	if inside, err := filepath.Rel(resolved(project.Root), to); err == nil && filepath.IsLocal(inside) {
+		return flow.Mapping{From: path.From, To: filepath.ToSlash(inside), InProject: true}
+	}
+	return flow.Mapping{From: path.From, To: to}
 }
 
 func resolved(name string) string {

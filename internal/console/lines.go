@@ -19,6 +19,7 @@ const (
 	markNotRun  = "-"
 	markWarning = "!"
 	markInfo    = "·"
+	markStub    = "~"
 )
 
 // remark is a line of flowrun's own, with the way out on a second line.
@@ -37,6 +38,9 @@ func (s Style) describe(change runner.Change, job runner.JobResult) (remark, boo
 	if change.Reason != "" {
 		reason = ": " + change.Reason
 	}
+	if change.Stubbed && change.Status != runner.Queued {
+		took = " as a stub"
+	}
 	switch change.Status {
 	case runner.Running:
 		if change.Attempt > 1 {
@@ -46,6 +50,9 @@ func (s Style) describe(change runner.Change, job runner.JobResult) (remark, boo
 	case runner.Queued:
 		return remark{markRetry, change.Reason, "", s.yellow}, change.Attempt > 1
 	case runner.Succeeded:
+		if change.Stubbed {
+			return remark{markStub, "succeeded" + took, "", s.cyan}, true
+		}
 		return remark{markGood, "succeeded in " + duration(job.Duration()) + reason, "", s.green}, true
 	case runner.FailedSucceeded:
 		return remark{markWarning, "failed" + took + ", which counts as success" + reason, change.Help, s.yellow}, true
@@ -68,6 +75,9 @@ func (s Style) describe(change runner.Change, job runner.JobResult) (remark, boo
 func (s Style) describeNote(note runner.Note) remark {
 	if note.Level == runner.Warning {
 		return remark{markWarning, note.Text, note.Help, s.yellow}
+	}
+	if note.Level == runner.Stubbing {
+		return remark{markStub, note.Text, note.Help, s.cyan}
 	}
 	return remark{markInfo, note.Text, note.Help, s.faint}
 }

@@ -31,6 +31,15 @@ func (s Style) Plan(plan engine.Plan, verbose bool) string {
 			fmt.Fprintf(&out, "%*s    %s%s\n", digits, "", nesting, line)
 		}
 	}
+	var lacks []string
+	for _, step := range engine.Flatten(plan.Steps) {
+		if step.Lacks != "" {
+			lacks = append(lacks, step.ID)
+		}
+	}
+	if len(lacks) > 0 {
+		fmt.Fprintf(&out, "\n%s %s; use --stub-missing, or --map for a path\n", s.yellow("cannot run here:"), Clean(flow.List(lacks, 8)))
+	}
 	if len(plan.Parameters) > 0 {
 		fmt.Fprintf(&out, "\n%s %s\n", s.yellow("still needed:"), ParameterFlags(plan.Parameters))
 	}
@@ -94,11 +103,12 @@ func (s Style) stepLines(step engine.Step, parameters []string, verbose bool) []
 		lines = append(lines, s.faint("takes "+strings.Join(given, ", ")+" from a parent's output"))
 	}
 	switch {
-	case step.Problem == nil || len(step.Missing) > 0:
-	case step.Problem.Local:
-		lines = append(lines, s.yellow("cannot run here: ")+Clean(step.Problem.Error()))
-	default:
+	case step.Problem != nil && !step.Problem.Local && len(step.Missing) == 0:
 		lines = append(lines, s.red("will fail: ")+Clean(step.Problem.Error()))
+	case step.Stub != "":
+		lines = append(lines, s.cyan(markStub+" stubbed: "+Clean(step.Stub)))
+	case step.Lacks != "":
+		lines = append(lines, s.yellow("cannot run here: ")+Clean(step.Lacks))
 	}
 	for _, child := range step.Child {
 		if !child.Control {

@@ -109,7 +109,11 @@ func (r *Run) begin(out []byte, began runner.Began) []byte {
 	if r.Columns != nil {
 		r.progress = startProgress(r.Style, len(began.Jobs), r.Columns, r.redraw)
 	}
-	return fmt.Appendf(out, "%s: %s, run %s\n", r.Style.title(began.Flow, began.Label), flow.Count(jobs, "job"), began.Run)
+	out = fmt.Appendf(out, "%s: %s", r.Style.title(began.Flow, began.Label), flow.Count(jobs, "job"))
+	if began.Run != "" {
+		out = append(out, ", run "+began.Run...)
+	}
+	return append(out, '\n')
 }
 
 func (r *Run) redraw() {

@@ -32,6 +32,7 @@ func (s Style) bold(text string) string   { return s.paint(text, color.Bold) }
 func (s Style) faint(text string) string  { return s.paint(text, color.Faint) }
 func (s Style) red(text string) string    { return s.paint(text, color.FgRed, color.Bold) }
 func (s Style) green(text string) string  { return s.paint(text, color.FgGreen) }
+func (s Style) cyan(text string) string   { return s.paint(text, color.FgCyan) }
 func (s Style) yellow(text string) string { return s.paint(text, color.FgYellow) }
 
 // job colours by position in the plan, so that a job looks the same in every run. Red is kept for failure.

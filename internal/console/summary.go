@@ -26,6 +26,9 @@ func (r *Run) summary(s runner.Summary) string {
 		paint = func(text string) string { return r.Style.status(text, s.Status) }
 	}
 	fmt.Fprintf(&out, "%s %s in %s", r.Style.title(s.Flow, s.Label), paint(string(s.Status)), duration(s.End.Sub(s.Start)))
+	if stubbed := s.Stubbed(); stubbed > 0 {
+		out.WriteString(r.Style.cyan(", with " + flow.Count(stubbed, "job") + " stubbed"))
+	}
 	if s.Reason != "" {
 		out.WriteString(": " + Clean(s.Reason))
 	}
@@ -47,6 +50,9 @@ func (r *Run) resultTable(jobs []runner.JobResult) string {
 			took = duration(job.Duration())
 		}
 		var remarks []string
+		if job.Stubbed {
+			remarks = append(remarks, "stubbed")
+		}
 		if job.Attempts > 1 {
 			remarks = append(remarks, flow.Count(job.Attempts, "attempt"))
 		}
@@ -82,7 +88,7 @@ func (r *Run) rootFailure(job runner.JobResult) string {
 	if job.Help != "" {
 		fmt.Fprintf(&out, "  %s %s\n", r.Style.green("help:"), Clean(job.Help))
 	}
-	if len(lines) > 0 {
+	if len(lines) > 0 && r.LogPath != nil {
 		fmt.Fprintf(&out, "  log: %s\n", Clean(r.LogPath(job.ID)))
 	}
 	return out.String()
@@ -95,6 +101,9 @@ func (s Style) Runs(summaries []runner.Summary) string {
 		rows[0][0].text = "FOR"
 	}
 	for _, run := range summaries {
+		if stubbed := run.Stubbed(); stubbed > 0 {
+			run.Reason = strings.TrimSuffix(flow.Count(stubbed, "job")+" stubbed; "+run.Reason, "; ")
+		}
 		rows = append(rows, []cell{
 			{text: cmp.Or(run.Label, run.Flow)}, {text: run.Run},
 			{text: string(run.Status), paint: func(text string) string { return s.status(text, run.Status) }},

@@ -25,6 +25,8 @@ type Project struct {
 	// Params and Paths are those of the flags and the configuration together.
 	Params *props.Layer
 	Paths  []flow.Mapping
+	// Outputs are the parameters of the form job:key, by job.
+	Outputs map[string]*props.Layer
 	// Schedules are the project's coordinators and triggers.
 	Schedules []*Schedule
 
@@ -55,7 +57,9 @@ type Options struct {
 
 // Load reads a project's definitions, and leaves out the findings that its configuration ignores.
 func Load(from *source.Source, options Options) *Project {
-	p := &Project{Source: from, Config: options.Config, Params: options.Config.RunParams(from, options.Params), Paths: options.Config.Mappings(from, options.Paths)}
+	p := &Project{Source: from, Config: options.Config, Paths: options.Config.Mappings(from, options.Paths)}
+	params, outputs := SplitOutputs(options.Config.RunParams(from, options.Params).Entries())
+	p.Params, p.Outputs = props.NewLayer("run parameter", params), outputs
 	if isOozie(from) {
 		p.loadOozie(options)
 	} else {
@@ -85,8 +89,11 @@ type Request struct {
 	OnFailure azkaban.FailureAction
 	// Skipped holds the ids of the nodes that are left out.
 	Skipped map[string]bool
-	// Firing is the coordinator's action that this run carries out, or nil.
-	Firing *Firing
+	// Outputs are what jobs that are skipped or stubbed give.
+	Outputs map[string]*props.Layer
+	// Firing is the coordinator's action that this run carries out, or nil. AssumeInputs takes its inputs to be ready.
+	Firing       *Firing
+	AssumeInputs bool
 	// Label tells this run from the others of one command.
 	Label string
 
@@ -94,16 +101,34 @@ type Request struct {
 	Project, Root string
 	// Dir is the run's folder, and Cluster the one that stands in for the cluster.
 	Dir, Cluster string
+
+	machine flow.Machine
+}
+
+// PinClock makes the flow see one time throughout.
+func (r *Request) PinClock(at time.Time) {
+	at = at.In(r.Start.Location())
+	r.Start, r.Now = at, func() time.Time { return at }
 }
 
 // Rules returns the state machine for one run of f.
 func (p *Project) Rules(f *flow.Flow, request Request) runner.Rules {
+	request.machine = p.machine(request)
 	return p.driver.rules(f, request)
 }
 
-// Parameters returns the names that the request would still have to define.
+// Parameters returns the names that the request would still have to define. What some job is said to output is not among them.
 func (p *Project) Parameters(f *flow.Flow, request Request) []string {
-	return p.driver.parameters(f, request)
+	return slices.DeleteFunc(p.driver.parameters(f, request), func(name string) bool {
+		for _, output := range request.Outputs {
+			if output.Lookup(name) != nil {
+				return true
+			}
+		}
+		return slices.ContainsFunc(p.Config.Stubs, func(stub config.Stub) bool {
+			return slices.ContainsFunc(stub.Output, func(entry props.Entry) bool { return entry.Key == name })
+		})
+	})
 }
 
 // IDs returns the id of every node that a run of f may have.

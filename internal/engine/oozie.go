@@ -51,6 +51,7 @@ func (r Request) cluster() scheduler.Cluster {
 func (d oozieDriver) rules(f *flow.Flow, request Request) runner.Rules {
 	settings := scheduler.Settings{
 		Params: request.Params, Now: request.Now, Number: request.Number, Skipped: request.Skipped, Cluster: request.cluster(), Dir: request.Dir,
+		Outputs: request.Outputs, Machine: request.machine, AssumeInputs: request.AssumeInputs,
 	}
 	if firing := request.Firing; firing != nil {
 		settings.Schedule, settings.Nominal = firing.Schedule.Coordinator, firing.Nominal
@@ -71,10 +72,10 @@ func (d oozieDriver) steps(f *flow.Flow, request Request) []Step {
 		job = again
 	}
 	budget := flow.MaxNodes
-	return jobSteps(job, f, request.Skipped, "", nil, &budget)
+	return jobSteps(job, f, request, "", nil, &budget)
 }
 
-func jobSteps(job *oozie.Job, f *flow.Flow, skipped map[string]bool, prefix string, callers []flow.Pos, budget *int) []Step {
+func jobSteps(job *oozie.Job, f *flow.Flow, request Request, prefix string, callers []flow.Pos, budget *int) []Step {
 	steps := make([]Step, len(f.Nodes))
 	*budget -= len(steps)
 	callers = append(slices.Clip(callers), job.Pos)
@@ -82,16 +83,17 @@ func jobSteps(job *oozie.Job, f *flow.Flow, skipped map[string]bool, prefix stri
 		if prefix != "" {
 			f.Nodes[i].ID = prefix + n.Name
 		}
-		steps[i] = Step{Node: f.Nodes[i], Skipped: skipped[prefix+n.Name]}
+		steps[i] = Step{Node: f.Nodes[i], Skipped: request.Skipped[prefix+n.Name]}
 		if n.Kind != oozie.KindAction || steps[i].Skipped {
 			continue
 		}
 		action := job.Resolve(n, nil)
+		request.machine.Adapt(&action.Launch)
 		if steps[i].Launch = action.Launch; i >= job.Reachable {
 			steps[i].Effects = append([]string{"never runs, as nothing leads to it"}, action.Effects...)
 		}
 		if child := action.Child; child != nil && *budget > 0 && !slices.Contains(callers, child.Pos) {
-			steps[i].Child = jobSteps(child, child.Graph(), skipped, prefix+n.Name+":", callers, budget)
+			steps[i].Child = jobSteps(child, child.Graph(), request, prefix+n.Name+":", callers, budget)
 		}
 	}
 	return steps

@@ -2,17 +2,26 @@ package engine
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"flowrun/flow"
+	"flowrun/runner"
 )
 
-// Glob compiles a pattern in which * stands for any text, colons too, and ? for one character.
-func Glob(pattern string) *regexp.Regexp {
-	quoted := regexp.QuoteMeta(strings.ToValidUTF8(pattern, "\uFFFD"))
-	return regexp.MustCompile("(?s)^" + strings.NewReplacer(`\\`, `\\`, `\*`, ".*", `\?`, ".").Replace(quoted) + "$")
+// SplitPatterns cuts lists at their commas, except where a job's own name has one.
+func (p *Project) SplitPatterns(flows []*flow.Flow, lists []string) []string {
+	var patterns []string
+	for _, list := range lists {
+		if slices.ContainsFunc(flows, func(f *flow.Flow) bool { return slices.Contains(p.IDs(f), list) }) {
+			patterns = append(patterns, list)
+			continue
+		}
+		for pattern := range strings.SplitSeq(list, ",") {
+			patterns = append(patterns, strings.TrimSpace(pattern))
+		}
+	}
+	return patterns
 }
 
 // Match returns the ids that patterns pick among the nodes of flows. A pattern that picks none is an error.
@@ -25,23 +34,20 @@ func (p *Project) Match(flows []*flow.Flow, patterns []string) (map[string]bool,
 		ids = append(ids, p.IDs(f)...)
 	}
 	picked := map[string]bool{}
-	for _, list := range patterns {
-		// A name may itself hold a comma or a star.
-		if slices.Contains(ids, list) {
-			picked[list] = true
+	for _, text := range p.SplitPatterns(flows, patterns) {
+		// A name may itself hold a star.
+		if slices.Contains(ids, text) {
+			picked[text] = true
 			continue
 		}
-		for pattern := range strings.SplitSeq(list, ",") {
-			pattern = strings.TrimSpace(pattern)
-			glob, found := Glob(pattern), false
-			for _, id := range ids {
-				if glob.MatchString(id) {
-					picked[id], found = true, true
-				}
+		pattern, found := runner.NewPattern(text), false
+		for _, id := range ids {
+			if pattern.Matches(id) {
+				picked[id], found = true, true
 			}
-			if !found {
-				return nil, unknownJob(pattern, ids)
-			}
+		}
+		if !found {
+			return nil, unknownJob(text, ids)
 		}
 	}
 	return picked, nil

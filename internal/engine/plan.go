@@ -17,11 +17,18 @@ type Step struct {
 	*flow.Node
 	flow.Launch
 	Skipped bool
+	// Stub is why a run would stub the job, and Lacks what this machine lacks for it. Foresee sets them.
+	Stub, Lacks string
 	// Child holds the steps of a sub-workflow, which are not nodes of the flow itself.
 	Child []Step
 }
 
+func (p *Project) steps(f *flow.Flow, request Request) []Step {
+	request.machine = p.machine(request)
+	return p.driver.steps(f, request)
+}
+
 // Plan resolves every job of a flow, as if each branch were taken, and starts nothing.
 func (p *Project) Plan(f *flow.Flow, request Request) Plan {
-	return Plan{Flow: f, Label: request.Label, Steps: p.driver.steps(f, request), Parameters: p.Parameters(f, request)}
+	return Plan{Flow: f, Label: request.Label, Steps: p.steps(f, request), Parameters: p.Parameters(f, request)}
 }

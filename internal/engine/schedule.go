@@ -1,9 +1,11 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"slices"
+	"strings"
 	"time"
 
 	"flowrun/flow"
@@ -32,6 +34,19 @@ type Firing struct {
 
 // Period is the times from From up to, but not including, To. A zero bound is open.
 type Period struct{ From, To time.Time }
+
+// ParseTime reads a time, or a date, for which it also returns true. One without an offset is in zone.
+func ParseTime(text string, zone *time.Location) (at time.Time, isDate bool, err error) {
+	for _, layout := range []string{time.DateOnly, time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04Z0700", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateTime, "2006-01-02 15:04"} {
+		if at, err := time.ParseInLocation(layout, strings.TrimSpace(text), zone); err == nil {
+			return at, layout == time.DateOnly, nil
+		}
+	}
+	return time.Time{}, false, fmt.Errorf("%q is neither a date such as 2020-06-26 nor a time such as 2020-06-26T08:00Z", text)
+}
+
+// CoordinatorZone is that of the dates in a coordinator's files.
+func (p *Project) CoordinatorZone() *time.Location { return cmp.Or(p.Config.Oozie.Zone, time.UTC) }
 
 func (s *Schedule) times(period Period, now time.Time) iter.Seq[coord.Nominal] {
 	if s.Coordinator != nil {
@@ -76,6 +91,9 @@ func (f Firing) UTC() string { return f.Time.UTC().Format("2006-01-02T15:04Z") }
 
 // Ready reports whether the firing's inputs are in the cluster that request sees.
 func (f Firing) Ready(request Request) bool {
+	if request.AssumeInputs {
+		return true
+	}
 	action, problem := f.Schedule.Coordinator.Action(f.Nominal, request.cluster().World(f.Schedule.Coordinator, request.Now()))
 	return problem != nil || len(action.Waiting) == 0
 }

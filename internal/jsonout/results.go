@@ -60,13 +60,15 @@ type step struct {
 	Effects  []string   `json:"effects,omitempty"`
 	// Nodes are those of a sub-workflow.
 	Nodes   []step   `json:"nodes,omitempty"`
+	Stubbed bool     `json:"stubbed,omitempty"`
+	Lacks   string   `json:"lacks,omitempty"`
 	Skipped bool     `json:"skipped,omitempty"`
 	Missing []string `json:"missing,omitempty"`
 	Problem string   `json:"problem,omitempty"`
 }
 
 func stepOf(s engine.Step) step {
-	result := step{node: nodeOf(s.Node), Skipped: s.Skipped, Missing: s.Missing, Effects: s.Effects}
+	result := step{node: nodeOf(s.Node), Skipped: s.Skipped, Missing: s.Missing, Effects: s.Effects, Stubbed: s.Stub != "", Lacks: s.Lacks}
 	for _, child := range s.Child {
 		result.Nodes = append(result.Nodes, stepOf(child))
 	}

@@ -28,13 +28,17 @@ type attempt struct {
 	props    props.Stack
 	number   int
 	settings *Settings
-	launch   *azkaban.Launch
+	// absent is a job that did not really run, and so may have withheld a value that this one lacks.
+	absent flow.Withheld
+	launch *azkaban.Launch
 }
 
 // prepare works on a copy, so that the resolved properties do not live as long as the task does.
 func (a attempt) prepare() *runner.Work {
 	run := &a.settings.Run
 	a.launch = a.flow.Launch(a.node, a.flow.JobProps(a.node, a.props, run, a.number), run, a.jars)
+	a.settings.Machine.Adapt(&a.launch.Launch)
+	a.blameAbsentParent()
 	return &runner.Work{Launch: a.launch.Launch, Perform: a.perform}
 }
 
@@ -51,6 +55,20 @@ func (a *attempt) jars(dir string) []string {
 		}
 	}
 	return names
+}
+
+func (a *attempt) blameAbsentParent() {
+	l := a.launch
+	if a.absent.Job == "" || len(l.Missing) == 0 || slices.ContainsFunc(l.Missing, a.flow.IsParameter) {
+		return
+	}
+	for _, name := range l.Missing {
+		l.Withheld = append(l.Withheld, flow.Withheld{Job: a.absent.Job, Key: name, Stubbed: a.absent.Stubbed})
+	}
+	if !a.absent.Stubbed {
+		l.Problem = flow.Problemf(l.Problem.Pos, "%s, and its parent %s was skipped", l.Problem.Message, a.absent.Job).
+			WithHelp("if that job outputs it, give it with %s; if it is a parameter, with -p %s=VALUE", l.Withheld[0].Flag(), l.Missing[0])
+	}
 }
 
 func (a *attempt) perform(ctx context.Context, host *runner.Host) runner.Result {
@@ -99,12 +117,12 @@ func (a *attempt) explain(index int, err error) *flow.Problem {
 	case caveat != nil:
 		problem.Help = caveat.Message + "; " + caveat.Help
 	case !unstarted:
+	case errors.Is(err, fs.ErrPermission) && filepath.IsAbs(start.Program):
+		problem.Help = "make it executable with chmod +x"
 	case errors.Is(err, fs.ErrPermission):
 		problem.Help = "an upload drops execute bits too; write: sh " + flow.ShellWord(start.Program)
 	case errors.Is(err, fs.ErrNotExist) && !strings.Contains(start.Program, "/") && a.launch.Value("env.PATH") != "":
 		problem.Help = "the server looks a program up in its own PATH, not in env.PATH; write the full path"
-	case errors.Is(err, fs.ErrNotExist):
-		problem.Help = "install it, or leave this job out with --skip " + flow.ShellWord(a.node.ID)
 	}
 	return problem
 }

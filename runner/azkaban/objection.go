@@ -130,6 +130,8 @@ func (s *Scheduler) explainMissing(n *node, ref condition.Ref) string {
 		keys = append(keys, entry.Key)
 	}
 	switch {
+	case source.stubbed && source.status == runner.Succeeded || source.status == runner.Skipped:
+		return fmt.Sprintf("%s did not really run; give its output with %s", source.ID, flow.Withheld{Job: source.ID, Key: ref.Key}.Flag())
 	case len(keys) > 0:
 		return fmt.Sprintf("%s did not output %q, only %s", source.ID, ref.Key, flow.List(keys, 5))
 	case source.status == runner.Succeeded:

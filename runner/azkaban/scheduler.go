@@ -29,6 +29,9 @@ type Settings struct {
 	OnFailure FailureAction
 	// Disabled holds the ids of the nodes to skip.
 	Disabled map[string]bool
+	// Outputs are what skipped jobs give, by their ids.
+	Outputs map[string]*props.Layer
+	Machine flow.Machine
 	// EveryBranch takes all macros and conditions to hold, so that a dry run shows every job.
 	EveryBranch bool
 	// TempDir, if set, holds the jobs' property files in place of their working directories.
@@ -63,6 +66,7 @@ type node struct {
 	// good and bad count the parents that have ended.
 	good, bad int
 	retries   int
+	stubbed   bool
 	props     props.Stack
 	// output is what children inherit. For an embedded flow, conditions see more: that of all its end nodes.
 	output  *props.Layer
@@ -116,6 +120,7 @@ func (s *Scheduler) Stop(reason string) {
 func (s *Scheduler) Ended(job string, result runner.Result) runner.Step {
 	n := s.byID[job]
 	change := runner.Change{Stubbed: result.Stubbed}
+	n.stubbed = result.Stubbed
 	switch {
 	case result.Killed:
 		change.Status, change.Reason = runner.Killed, s.killed+s.aborted
@@ -181,6 +186,9 @@ func (s *Scheduler) decide(n *node) {
 	switch {
 	case s.aborted != "":
 	case n.status == runner.Disabled:
+		if given := s.settings.Outputs[n.ID]; given != nil {
+			n.output, n.visible = given, props.Stack{given}
+		}
 		s.end(n, runner.Change{Status: runner.Skipped, Reason: "left out of this run"}, nil)
 	case objection != nil:
 		s.end(n, runner.Change{Status: runner.Cancelled, Reason: objection.reason}, objection.cause)
@@ -199,8 +207,25 @@ func (s *Scheduler) decide(n *node) {
 func (s *Scheduler) queue(n *node, change runner.Change, delay time.Duration) {
 	change.Status, change.Attempt = runner.Queued, n.retries+1
 	s.publish(n, change)
-	attempt := &attempt{flow: s.flow, node: n.Node, props: n.props, number: n.retries, settings: &s.settings}
+	attempt := &attempt{flow: s.flow, node: n.Node, props: n.props, number: n.retries, settings: &s.settings, absent: s.absentFeeder(n)}
 	s.step.Tasks = append(s.step.Tasks, &runner.Task{Job: n.ID, Rank: n.Index, Attempt: change.Attempt, Delay: delay, Prepare: attempt.prepare})
+}
+
+// absentFeeder returns a job whose output would have reached n, had it really run. A skipped one comes before a stubbed one.
+func (s *Scheduler) absentFeeder(n *node) flow.Withheld {
+	var absent flow.Withheld
+	for around := n.Node; around != nil; around = around.Outer {
+		for _, feeder := range azkaban.Feeders(around) {
+			switch state := s.state(feeder); {
+			case feeder.Type == azkaban.TypeNoop:
+			case state.status == runner.Skipped:
+				return flow.Withheld{Job: feeder.ID}
+			case state.stubbed && state.status == runner.Succeeded && absent.Job == "":
+				absent = flow.Withheld{Job: feeder.ID, Stubbed: true}
+			}
+		}
+	}
+	return absent
 }
 
 // failAttempt settles a failure and its consequences in one step, so that no one sees a job that is about to be retried as failed.

@@ -26,7 +26,7 @@ type action struct {
 func (s *Scheduler) startAction(arrived arrival) {
 	a := &action{arrival: arrived, id: arrived.in.id(arrived.to)}
 	if s.settings.Skipped[a.id] {
-		s.succeed(a, runner.Change{Status: runner.Skipped, Reason: "left out of this run"}, oozie.NodeState{Pretended: true})
+		s.succeed(a, runner.Change{Status: runner.Skipped, Reason: "left out of this run"}, oozie.NodeState{Skipped: true, ID: a.id, Data: s.settings.Outputs[a.id]})
 		return
 	}
 	retry, problem := a.in.Retry(a.to)
@@ -67,7 +67,7 @@ func (s *Scheduler) Ended(job string, result runner.Result) runner.Step {
 		a.child = s.open(a.attempt.child(), a)
 	default:
 		change.Status, change.Output = runner.Succeeded, runner.Properties(result.Output)
-		s.succeed(a, change, oozie.NodeState{ExternalStatus: "SUCCEEDED", Data: result.Output, Pretended: result.Stubbed})
+		s.succeed(a, change, oozie.NodeState{ExternalStatus: "SUCCEEDED", Data: result.Output, Stubbed: result.Stubbed, ID: a.id})
 	}
 	return s.settle()
 }

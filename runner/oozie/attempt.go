@@ -42,6 +42,10 @@ func (a *attempt) prepare() *runner.Work {
 			a.action.Code = oozie.CodeMissingFile
 		}
 	}
+	for _, item := range a.cargo {
+		a.action.Shipped = append(a.action.Shipped, item.link)
+	}
+	a.in.settings.Machine.Adapt(&a.action.Launch)
 	return &runner.Work{Launch: a.action.Launch, Perform: a.perform}
 }
 
@@ -70,8 +74,8 @@ func (a *attempt) perform(ctx context.Context, host *runner.Host) runner.Result 
 	case a.action.Problem != nil:
 		return runner.Result{Problem: a.action.Problem, Code: cmp.Or(a.action.Code, oozie.CodeException)}
 	case len(a.action.Withheld) > 0:
-		return runner.Result{Code: oozie.CodeEL, Problem: flow.Problemf(a.node.Pos, "it needs %s, from an action that did not really run", flow.List(a.action.Withheld, 3)).
-			WithHelp("give it with -p %s", flow.ShellWord(a.in.prefix+a.action.Withheld[0]+"=VALUE"))}
+		return runner.Result{Code: oozie.CodeEL, Problem: flow.Problemf(a.node.Pos, "it needs %s, from an action that was skipped", flow.ListWithheld(a.action.Withheld)).
+			WithHelp("give it with %s", a.action.Withheld[0].Flag())}
 	case a.action.Email != nil:
 		return a.writeMail(host)
 	}

@@ -20,12 +20,17 @@ type Settings struct {
 	Number int
 	// Skipped holds the ids of the actions that take their ok transition without running.
 	Skipped map[string]bool
+	// Outputs are what skipped actions give, by their ids.
+	Outputs map[string]*props.Layer
+	Machine flow.Machine
 	Cluster Cluster
 	// Dir takes the actions' working directories and the mail that they would send.
 	Dir string
 	// Schedule, if set, is the coordinator whose action at Nominal this run is.
 	Schedule *oozie.Schedule
 	Nominal  coord.Nominal
+	// AssumeInputs takes that action's inputs to be ready.
+	AssumeInputs bool
 }
 
 // Scheduler implements runner.Rules for one run of a workflow, with its sub-workflows.
@@ -98,11 +103,15 @@ func (s *Scheduler) submit() (*oozie.Job, runner.Outcome) {
 	submission := s.project.Application(s.flow).Submission(s.settings.Params)
 	if schedule := s.settings.Schedule; schedule != nil {
 		action, problem := schedule.Action(s.settings.Nominal, s.settings.Cluster.World(schedule, s.settings.Now()))
+		if len(action.Waiting) > 0 && s.settings.AssumeInputs {
+			s.note("", runner.Stubbing, "takes the input as ready, although there is no "+flow.List(action.Waiting, 3), "")
+			action, problem = schedule.Action(s.settings.Nominal, coord.World{Now: s.settings.Now()})
+		}
 		if problem != nil {
 			return nil, runner.Outcome{Status: runner.Failed, Reason: problem.Error()}
 		}
 		if len(action.Waiting) > 0 {
-			s.note("", runner.Warning, "the server would wait for "+flow.List(action.Waiting, 5), "point at a folder that has it with --map CLUSTER_PATH=FOLDER")
+			s.note("", runner.Warning, "the server would wait for "+flow.List(action.Waiting, 5), "point at a folder that has it with --map CLUSTER_PATH=FOLDER, or go on without it with --stub-missing")
 			return nil, runner.Outcome{Status: runner.Waiting, Reason: "its input is not ready: " + flow.List(action.Waiting, 2)}
 		}
 		submission = schedule.Submission(action.AppPath, action.Config)
@@ -195,8 +204,8 @@ func (s *Scheduler) decide(a arrival) {
 		return
 	}
 	if len(verdict.Withheld) > 0 {
-		s.note(in.id(n), runner.Warning, "a case counts as false for want of "+flow.List(verdict.Withheld, 3)+", from an action that did not really run",
-			"give it with -p "+flow.ShellWord(in.prefix+verdict.Withheld[0]+"=VALUE"))
+		s.note(in.id(n), runner.Warning, "a case counts as false for want of "+flow.ListWithheld(verdict.Withheld)+", from an action that did not really run",
+			"give it with "+verdict.Withheld[0].Flag())
 	}
 	why := "by default"
 	if verdict.Label != "default" {

@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"flowrun/flow"
+	"flowrun/internal/config"
+	"flowrun/internal/console"
+	"flowrun/internal/engine"
+	"flowrun/runner"
+)
+
+func stubFlags() []cli.Flag {
+	return []cli.Flag{
+		listFlag("stub", "pretend that `JOB` succeeds"),
+		listFlag("stub-fail", "pretend that `JOB` fails"),
+		switchFlag("stub-missing", "stub each job that cannot start on this machine"),
+		switchFlag("no-stubs", "ignore the stubs of flowrun.yaml"),
+	}
+}
+
+// stubChoice is what the flags say of stubs.
+type stubChoice struct {
+	Succeed  []string `json:"succeed,omitempty"`
+	Fail     []string `json:"fail,omitempty"`
+	Missing  bool     `json:"missing,omitempty"`
+	NoConfig bool     `json:"noConfig,omitempty"`
+}
+
+func (c call) stubChoice() stubChoice {
+	return stubChoice{c.flags.StringSlice("stub"), c.flags.StringSlice("stub-fail"), c.flags.Bool("stub-missing"), c.flags.Bool("no-stubs")}
+}
+
+// stubs returns the executor for a choice, without its Real. Flags beat the configuration, and failing beats succeeding.
+func (c call) stubs(project *engine.Project, flows []*flow.Flow, request engine.Request, choice stubChoice) (runner.Stubs, error) {
+	stubs := runner.Stubs{Missing: choice.Missing, Inventory: runner.Inventory{Path: runner.SearchPath(c.Env)}, Outputs: request.Outputs}
+	for _, flag := range []struct {
+		name     string
+		patterns []string
+		fail     int
+	}{{"--stub-fail", choice.Fail, runner.FailAlways}, {"--stub", choice.Succeed, 0}} {
+		var named []config.Stub
+		for _, pattern := range project.SplitPatterns(flows, flag.patterns) {
+			named = append(named, config.Stub{Stub: runner.Stub{Job: runner.NewPattern(pattern), Fail: flag.fail, Source: "by " + flag.name}})
+		}
+		checked, err := project.CheckStubs(named, flows, request)
+		if err != nil {
+			return stubs, fmt.Errorf("%s: %w", flag.name, err)
+		}
+		stubs.List = append(stubs.List, checked...)
+	}
+	if !choice.NoConfig {
+		// The file is the whole project's, so its stubs may be for another flow.
+		checked, err := project.CheckStubs(project.Config.Stubs, project.Project.Flows, request)
+		if err != nil {
+			return stubs, err
+		}
+		stubs.List = append(stubs.List, checked...)
+	}
+	if err := project.CheckOutputs(request.Outputs); err != nil {
+		return stubs, fmt.Errorf("-p JOB:KEY=VALUE: %w", err)
+	}
+	if len(stubs.List) == 0 && !stubs.Missing {
+		unused := slices.DeleteFunc(slices.Sorted(maps.Keys(request.Outputs)), func(job string) bool { return request.Skipped[job] })
+		if len(unused) > 0 {
+			c.warn(console.Clean("flowrun: the output given for "+strings.Join(unused, ", ")+" is used only if that job is skipped or stubbed") + "\n")
+		}
+	}
+	return stubs, nil
+}

@@ -1,0 +1,153 @@
+package config
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"flowrun/flow"
+	"flowrun/flow/azkaban"
+	"flowrun/flow/props"
+	"flowrun/runner"
+	scheduler "flowrun/runner/azkaban"
+)
+
+// Scenario is a run with stubs, and what must come of it.
+type Scenario struct {
+	Name string
+	Pos  flow.Pos
+	// Flow may be empty if the project has only one. At, if set, is the clock, or a coordinator's nominal time.
+	Flow, At   Name
+	Params     []props.Entry
+	OnFailure  scheduler.FailureAction
+	Stubs      []Stub
+	Real, Skip []Name
+	// Status is the flow's, or "" if it is left open.
+	Status Name
+	Jobs   []Expectation
+}
+
+// Name is a word that must match something in the project, and where it was written.
+type Name struct {
+	Text string
+	Pos  flow.Pos
+}
+
+// Expectation is what a scenario asserts of one job. What is empty or nil is left open.
+type Expectation struct {
+	Job      Name
+	Status   runner.Status
+	Attempts *int
+	Commands [][]string
+}
+
+func (w word) name() Name { return Name{w.text, w.pos} }
+
+func (r *reader) names(node *yaml.Node, what string) []Name {
+	var names []Name
+	for _, w := range r.words(node, what) {
+		names = append(names, w.name())
+	}
+	return names
+}
+
+func (r *reader) scenarios(node *yaml.Node) []Scenario {
+	var scenarios []Scenario
+	for _, item := range r.list(node, "scenarios", `start each with "- name: ..."`) {
+		s := r.scenario(item)
+		switch {
+		case s.Name == "":
+			r.fail(s.Pos, "the scenario has no name", `add "name:" with a sentence that says what it shows`)
+		case slices.ContainsFunc(scenarios, func(other Scenario) bool { return other.Name == s.Name }):
+			r.fail(s.Pos, "there are two scenarios named "+quote(s.Name), "rename one of them")
+		case s.Status.Text == "" && len(s.Jobs) == 0:
+			r.fail(s.Pos, "the scenario "+quote(s.Name)+" asserts nothing", "add expect: {status: SUCCEEDED}, or the status of some jobs")
+		}
+		scenarios = append(scenarios, s)
+	}
+	return scenarios
+}
+
+func (r *reader) scenario(item *yaml.Node) Scenario {
+	s := Scenario{Pos: r.pos(item), OnFailure: scheduler.FinishRunning}
+	r.fields(item, "a scenario", []field{
+		{"name", func(p pair) { s.Name = r.text(p.value, "name").text }},
+		{"flow", func(p pair) { s.Flow = r.text(p.value, "flow").name() }},
+		{"at", func(p pair) { s.At = r.text(p.value, "at").name() }},
+		{"params", func(p pair) { s.Params = r.params(p.value, "params") }},
+		{"on-failure", func(p pair) {
+			s.OnFailure = choose(r, p.value, "on-failure", scheduler.FinishRunning, scheduler.CancelAll, scheduler.FinishPossible)
+		}},
+		{"stubs", func(p pair) { s.Stubs = r.stubs(p.value) }},
+		{"real", func(p pair) { s.Real = r.names(p.value, "real") }},
+		{"skip", func(p pair) { s.Skip = r.names(p.value, "skip") }},
+		{"expect", func(p pair) {
+			r.fields(p.value, "expect", []field{
+				{"status", func(p pair) {
+					s.Status = Name{string(choose(r, p.value, "a flow's status", runner.Succeeded, runner.Failed, runner.Killed)), p.key.pos}
+				}},
+				{"jobs", func(p pair) {
+					for _, job := range r.mapping(p.value, "jobs") {
+						s.Jobs = append(s.Jobs, r.expectation(job))
+					}
+				}},
+			})
+		}},
+	})
+	return s
+}
+
+func choose[T ~string](r *reader, node *yaml.Node, what string, choices ...T) T {
+	value := r.text(node, what)
+	names := make([]string, len(choices))
+	for i, choice := range choices {
+		if names[i] = string(choice); strings.EqualFold(names[i], value.text) {
+			return choice
+		}
+	}
+	r.fail(value.pos, what+" cannot be "+quote(value.text), suggest(value.text, names, "write one of "+strings.Join(names, ", ")))
+	return ""
+}
+
+func (r *reader) expectation(job pair) Expectation {
+	e := Expectation{Job: job.key.name()}
+	status := func(p pair) {
+		e.Status = choose(r, p.value, "a job's status",
+			runner.Succeeded, runner.Failed, runner.Cancelled, runner.Killed, runner.Skipped, runner.FailedSucceeded, runner.NotRun, runner.Ready)
+	}
+	if value := r.visit(job.value); value == nil || value.Kind != yaml.MappingNode {
+		status(job)
+		return e
+	}
+	r.fields(job.value, "what is expected of a job", []field{
+		{"status", status},
+		{"attempts", func(p pair) {
+			value := r.text(p.value, "attempts")
+			count, err := strconv.Atoi(value.text)
+			if e.Attempts = &count; err != nil || count < 0 {
+				r.fail(value.pos, "attempts cannot be "+quote(value.text), "write a whole number")
+			}
+		}},
+		{"command", func(p pair) { e.Commands = [][]string{r.command(p.value)} }},
+		{"commands", func(p pair) {
+			e.Commands = [][]string{}
+			for _, item := range r.list(p.value, "commands", `write a list, or "command:" for a job that has one`) {
+				e.Commands = append(e.Commands, r.command(item))
+			}
+		}},
+	})
+	if e.Status == "" && e.Attempts == nil && e.Commands == nil {
+		r.fail(job.key.pos, "nothing is expected of "+quote(job.key.text), "give its status, attempts or command")
+	}
+	return e
+}
+
+// command reads a list of arguments, or a line that is cut at spaces outside quotes.
+func (r *reader) command(node *yaml.Node) []string {
+	if value := r.visit(node); value != nil && value.Kind == yaml.SequenceNode {
+		return texts(r.words(value, "command"))
+	}
+	return azkaban.SplitCommand(strings.TrimSpace(r.text(node, "command").text))
+}

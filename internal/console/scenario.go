@@ -1,0 +1,38 @@
+package console
+
+import (
+	"fmt"
+	"strings"
+
+	"flowrun/flow"
+	"flowrun/internal/scenario"
+)
+
+// Scenario writes how one scenario went.
+func (s Style) Scenario(result scenario.Result) string {
+	mark := s.green(markGood)
+	if !result.Passed {
+		mark = s.red(markBad)
+	}
+	return fmt.Sprintf("%s %s %s\n", mark, Clean(result.Name), s.faint("("+duration(result.Duration)+")")) + s.Mismatches(result)
+}
+
+// Mismatches writes what a scenario expected against what happened.
+func (s Style) Mismatches(result scenario.Result) string {
+	var out strings.Builder
+	for _, m := range result.Mismatches {
+		fmt.Fprintf(&out, "    %s: %s\n      expected: %s\n      actual:   %s\n", Clean(m.String()), Clean(m.Subject), s.green(Clean(m.Expected)), s.red(Clean(m.Actual)))
+		if m.Reason != "" {
+			fmt.Fprintf(&out, "      reason:   %s\n", Clean(m.Reason))
+		}
+	}
+	return out.String()
+}
+
+// ScenarioTotal writes the last line of a test.
+func (s Style) ScenarioTotal(total, failed int) string {
+	if failed > 0 {
+		return "\n" + s.red(fmt.Sprintf("%d of %s failed", failed, flow.Count(total, "scenario"))) + "\n"
+	}
+	return "\n" + s.green(flow.Count(total, "scenario")+" passed") + "\n"
+}

@@ -1,0 +1,94 @@
+// Package junit writes results as the JUnit XML that CI services read.
+package junit
+
+import (
+	"encoding/xml"
+	"fmt"
+	"io"
+	"time"
+)
+
+// Suite is a group of cases.
+type Suite struct {
+	Name  string
+	Cases []Case
+}
+
+// Case is one scenario or job. At most one of Failure and Skipped is set.
+type Case struct {
+	Class, Name string
+	Duration    time.Duration
+	// Failure and Skipped are one line each. Detail goes with a failure, and Output with any case.
+	Failure, Skipped, Detail, Output string
+}
+
+type counts struct {
+	Tests    int    `xml:"tests,attr"`
+	Failures int    `xml:"failures,attr"`
+	Errors   int    `xml:"errors,attr"`
+	Skipped  int    `xml:"skipped,attr"`
+	Time     string `xml:"time,attr"`
+	duration time.Duration
+}
+
+func (c *counts) add(one Case) {
+	c.Tests++
+	c.duration += one.Duration
+	c.Time = seconds(c.duration)
+	if one.Failure != "" {
+		c.Failures++
+	} else if one.Skipped != "" {
+		c.Skipped++
+	}
+}
+
+func seconds(d time.Duration) string { return fmt.Sprintf("%.3f", d.Seconds()) }
+
+type suiteElement struct {
+	Name string `xml:"name,attr"`
+	counts
+	Cases []caseElement `xml:"testcase"`
+}
+
+type caseElement struct {
+	Class   string  `xml:"classname,attr"`
+	Name    string  `xml:"name,attr"`
+	Time    string  `xml:"time,attr"`
+	Failure *remark `xml:"failure"`
+	Skipped *remark `xml:"skipped"`
+	Output  string  `xml:"system-out,omitempty"`
+}
+
+type remark struct {
+	Message string `xml:"message,attr"`
+	Text    string `xml:",chardata"`
+}
+
+// Write writes one document. The encoder replaces any character that XML cannot hold.
+func Write(out io.Writer, suites []Suite) error {
+	document := struct {
+		XMLName xml.Name `xml:"testsuites"`
+		counts
+		Suites []suiteElement `xml:"testsuite"`
+	}{counts: counts{Time: seconds(0)}}
+	for _, suite := range suites {
+		element := suiteElement{Name: suite.Name, counts: counts{Time: seconds(0)}}
+		for _, one := range suite.Cases {
+			written := caseElement{Class: one.Class, Name: one.Name, Time: seconds(one.Duration), Output: one.Output}
+			if one.Failure != "" {
+				written.Failure = &remark{one.Failure, one.Detail}
+			} else if one.Skipped != "" {
+				written.Skipped = &remark{Message: one.Skipped}
+			}
+			element.Cases = append(element.Cases, written)
+			element.add(one)
+			document.add(one)
+		}
+		document.Suites = append(document.Suites, element)
+	}
+	text, err := xml.MarshalIndent(document, "", "  ")
+	if err == nil {
+		_, err = fmt.Fprintf(out, "%s%s\n", xml.Header, text)
+	}
+	return err
+}

@@ -1,0 +1,132 @@
+// Package scenario runs the scenarios of flowrun.yaml, and compares what happens with what they expect.
+package scenario
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"flowrun/flow"
+	"flowrun/flow/props"
+	"flowrun/internal/config"
+	"flowrun/internal/engine"
+	"flowrun/runner"
+)
+
+// Test is a scenario whose names were all found in the project.
+type Test struct {
+	config.Scenario
+	project *engine.Project
+	flow    *flow.Flow
+	request engine.Request
+	stubs   []runner.Stub
+}
+
+// Prepare checks a scenario against the project. request holds what all scenarios share.
+func Prepare(project *engine.Project, s config.Scenario, request engine.Request) (*Test, error) {
+	t := &Test{Scenario: s, project: project, request: request}
+	for _, step := range []func() error{t.findFlow, t.setParams, t.setClock, t.findJobs, t.setStubs} {
+		if err := step(); err != nil {
+			return nil, err
+		}
+	}
+	return t, nil
+}
+
+func at(pos flow.Pos, err error) error {
+	if err == nil {
+		return nil
+	}
+	return &flow.Problem{Pos: pos, Message: err.Error()}
+}
+
+func (t *Test) findFlow() error {
+	pos := cmp.Or(t.Flow.Pos, t.Pos)
+	flows, err := t.project.Flows(t.Flow.Text)
+	switch {
+	case err != nil:
+		return at(pos, err)
+	case len(flows) != 1:
+		return at(pos, fmt.Errorf("the project has %s; say which the scenario is for with flow: NAME", flow.Count(len(flows), "flow")))
+	case flows[0].Broken != nil:
+		return at(pos, errors.New(flows[0].Broken.Message))
+	}
+	t.flow, t.request.OnFailure = flows[0], t.OnFailure
+	return nil
+}
+
+func (t *Test) setParams() error {
+	params, outputs := engine.SplitOutputs(t.Params)
+	t.request.Params = props.NewLayer("run parameter", slices.Concat(t.request.Params.Entries(), params))
+	shared := t.request.Outputs
+	t.request.Outputs = map[string]*props.Layer{}
+	maps.Copy(t.request.Outputs, shared)
+	maps.Copy(t.request.Outputs, outputs)
+	return at(t.Pos, t.project.CheckOutputs(outputs))
+}
+
+// setClock also picks the action of a coordinator: its first, or the first from the scenario's time on.
+func (t *Test) setClock() error {
+	var from time.Time
+	coordinators := t.project.Coordinators([]*flow.Flow{t.flow})
+	if t.At.Text != "" {
+		zone := t.request.Start.Location()
+		if len(coordinators) > 0 {
+			zone = t.project.CoordinatorZone()
+		}
+		var err error
+		if from, _, err = engine.ParseTime(t.At.Text, zone); err != nil {
+			return at(t.At.Pos, err)
+		}
+		t.request.PinClock(from)
+	}
+	if len(coordinators) == 0 {
+		return nil
+	}
+	firings, _, err := coordinators[0].Firings(engine.Period{From: from}, t.request.Start, 1)
+	if err == nil && len(firings) == 0 {
+		err = fmt.Errorf("coordinator %q has no action from then on", coordinators[0].Name)
+	}
+	if err == nil {
+		t.request.Firing, t.request.AssumeInputs = &firings[0], true
+	}
+	return at(cmp.Or(t.At.Pos, t.Pos), err)
+}
+
+func (t *Test) findJobs() error {
+	flows := []*flow.Flow{t.flow}
+	t.request.Skipped = map[string]bool{}
+	for _, name := range t.Skip {
+		skipped, err := t.project.Match(flows, []string{name.Text})
+		if err != nil {
+			return at(name.Pos, err)
+		}
+		maps.Copy(t.request.Skipped, skipped)
+	}
+	for _, expected := range t.Jobs {
+		if _, err := t.project.Match(flows, []string{expected.Job.Text}); err != nil {
+			return at(expected.Job.Pos, err)
+		}
+		if i := slices.IndexFunc(t.flow.Nodes, func(n *flow.Node) bool { return n.ID == expected.Job.Text }); i >= 0 && t.flow.Nodes[i].Control {
+			return at(expected.Job.Pos, fmt.Errorf("%q is a %s node, and only actions have a status", expected.Job.Text, t.flow.Nodes[i].Type))
+		}
+	}
+	return nil
+}
+
+// setStubs orders them so that the scenario's own come first, then its real jobs, then the file's, then one for every other job.
+func (t *Test) setStubs() error {
+	own := slices.Clone(t.Stubs)
+	for _, name := range t.Real {
+		own = append(own, config.Stub{Stub: runner.Stub{Job: runner.NewPattern(name.Text), Real: true}, Pos: name.Pos})
+	}
+	first, err := t.project.CheckStubs(own, []*flow.Flow{t.flow}, t.request)
+	for _, shared := range t.project.Config.Stubs {
+		first = append(first, shared.Stub)
+	}
+	t.stubs = slices.Concat(first, []runner.Stub{{Source: "as every job of a scenario is"}})
+	return err
+}
