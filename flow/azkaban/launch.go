@@ -1,7 +1,6 @@
 package azkaban
 
 import (
-	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -29,8 +28,8 @@ type Launch struct {
 }
 
 // Launch resolves a job from its JobProps. It starts nothing and writes nothing.
-// jars lists the jar files in the working directory, and is called only for a job that needs them.
-func (f *Flow) Launch(node *flow.Node, stack props.Stack, run *Run, jars func(dir string) []string) *Launch {
+// files is asked only about a job whose command depends on them.
+func (f *Flow) Launch(node *flow.Node, stack props.Stack, run *Run, files Files) *Launch {
 	l := &Launch{Launch: flow.Launch{Type: strings.TrimSpace(stack.Get(keyType)), Dir: f.workingDir(node, run)}}
 	rounds := 2
 	if l.Type == TypeNoop {
@@ -48,9 +47,9 @@ func (f *Flow) Launch(node *flow.Node, stack props.Stack, run *Run, jars func(di
 	case TypeCommand:
 		l.addCommands(node)
 	case TypeJava:
-		l.addJava(node, f.Project.Server, jars)
+		l.addJava(node, f.Project.Server, files)
 	default:
-		l.failSetUp(unknownType(node, stack))
+		l.addPlugin(node, f.Project.Server, files)
 	}
 	if problem := l.resolveFailure(); problem != nil && !l.SetUpFailed {
 		l.Problem, l.SetUpFailed = problem, l.values.round == 1
@@ -60,18 +59,6 @@ func (f *Flow) Launch(node *flow.Node, stack props.Stack, run *Run, jars func(di
 		l.failSetUp(flow.Problemf(node.Pos, "the server cannot find the config of a job whose name is empty or holds a colon").WithHelp("rename the job"))
 	}
 	return l
-}
-
-// Jars lists the jar files of the project that are directly in a working directory of run.
-func (f *Flow) Jars(run *Run) func(dir string) []string {
-	return func(dir string) (names []string) {
-		for _, file := range f.Project.jars {
-			if filepath.Join(run.Root, filepath.FromSlash(path.Dir(file))) == dir {
-				names = append(names, path.Base(file))
-			}
-		}
-		return names
-	}
 }
 
 // AppendProps appends the job's resolved properties in the form of $JOB_PROP_FILE.
@@ -117,21 +104,6 @@ func looksLikeShellVariable(name string) bool {
 		strings.HasSuffix(name, "_HOME") && name == strings.ToUpper(name)
 }
 
-func unknownType(node *flow.Node, stack props.Stack) *flow.Problem {
-	entry := stack.Lookup(keyType)
-	if entry == nil {
-		return flow.Problemf(node.Pos, "the job has no type")
-	}
-	kind := strings.TrimSpace(entry.Value)
-	if kind == typeFlow {
-		return flow.Problemf(entry.ValuePos, "the job inherits its type, and inside an embedded flow type=flow of the embedding job wins").
-			WithHelp("write type=%s in %s", node.Type, node.Pos.File)
-	}
-	builtIn := []string{TypeCommand, TypeJava, TypeNoop}
-	return flow.Problemf(entry.ValuePos, "job type %q is not built in%s", kind, flow.DidYouMean(kind, builtIn)).
-		WithHelp("flowrun runs %s; leave this job out with --skip %s", strings.Join(builtIn, ", "), flow.ShellWord(node.ID))
-}
-
 // commandKeys returns command, command.1, ... up to the first gap.
 func commandKeys(stack props.Stack) []string {
 	var keys []string
@@ -156,7 +128,16 @@ func (l *Launch) addCommands(node *flow.Node) {
 	}
 }
 
-func (l *Launch) addJava(node *flow.Node, server Server, jars func(dir string) []string) {
+func (l *Launch) classpath(files Files) []string {
+	v := l.values
+	classpath := slices.Concat(splitList(v.get("global.classpaths"), true), splitList(v.get("classpath"), false))
+	if !v.has("classpath") {
+		classpath = append(classpath, jarsIn(files, l.Dir)...)
+	}
+	return classpath
+}
+
+func (l *Launch) javaCommand(server Server, classpath []string, class string) flow.Command {
 	v := l.values
 	memory := func(key, standard string) string {
 		if !v.has(key) {
@@ -169,19 +150,20 @@ func (l *Launch) addJava(node *flow.Node, server Server, jars func(dir string) [
 		}
 		return v.get(key)
 	}
-	classpath := slices.Concat(splitList(v.get("global.classpaths"), true), splitList(v.get("classpath"), false))
-	if !v.has("classpath") {
-		classpath = append(classpath, jars(l.Dir)...)
-	}
 	program := "java"
 	if IsTrue(v.get("job.run.on.java11")) {
 		program = "java11"
 	}
-	l.Commands = []flow.Command{{Args: SplitCommand(strings.Join([]string{
+	return flow.Command{Args: SplitCommand(strings.Join([]string{
 		program, v.get("global.jvm.args"), "-Djava.library.path=null", v.get(keyJVMArgs),
 		"-Xms" + memory(keyXms, "64M"), "-Xmx" + memory(keyXmx, "256M"),
-		"-cp", strings.Join(classpath, ":"), v.get("java.class"), v.get("main.args"),
-	}, " "))}}
+		"-cp", strings.Join(classpath, ":"), class, v.get("main.args"),
+	}, " "))}
+}
+
+func (l *Launch) addJava(node *flow.Node, server Server, files Files) {
+	v, classpath := l.values, l.classpath(files)
+	l.Commands = []flow.Command{l.javaCommand(server, classpath, v.get("java.class"))}
 	switch {
 	case !v.has("java.class"):
 		l.Problem = flow.Problemf(node.Pos, "the job has no java.class").WithHelp("set it to the class with the main method")

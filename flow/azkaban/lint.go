@@ -160,7 +160,7 @@ func (t *flowLinter) checkNode(node *flow.Node) *jobFacts {
 		return facts
 	}
 	stack := t.flow.JobProps(node, t.flow.WrittenProps(node, t.top), t.run, 0)
-	j := &job{node, d, t.flow.Launch(node, stack, t.run, t.flow.Jars(t.run)), facts, stack}
+	j := &job{node, d, t.flow.Launch(node, stack, t.run, namesOnly{t.flow.Files(t.run)}), facts, stack}
 	t.checkResolving(j)
 	if t.overLimit = t.overLimit || !t.countResolved(node, j.Launch); t.overLimit {
 		return facts
@@ -169,7 +169,7 @@ func (t *flowLinter) checkNode(node *flow.Node) *jobFacts {
 	t.checkType(j)
 	t.checkJobSettings(j)
 	switch j.Type {
-	case TypeCommand:
+	case TypeCommand, typeHadoopShell:
 		t.checkCommands(j)
 	case TypeJava:
 		t.checkJava(j)

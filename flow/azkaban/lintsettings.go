@@ -100,20 +100,19 @@ func (t *flowLinter) checkType(j *job) {
 	if j.Type != entry.Value && j.Type != "" {
 		t.reportTrailingBlank(entry, "the server knows no job type %q", entry.Value)
 	}
-	known := []string{TypeCommand, TypeJava, TypeNoop, typeFlow, "hadoopShell", "hadoopJava"}
 	_, pasted := flow.FindLookalike(j.Type)
 	switch {
 	case j.Type == typeFlow:
 		own := j.definition.written().Lookup(keyType)
 		t.warn(flow.RuleBadType, j.node.Pos, "job %q inherits its type, and where it is embedded, type=flow of the embedding job wins and fails it", j.node.Name).
 			WithNote(own.KeyPos, "inherited from here").WithHelp("write type=%s in this file", j.node.Type)
-	case slices.Contains(known, j.Type):
+	case slices.Contains(knownTypes, j.Type):
 	case j.Type == "" || strings.Contains(j.Type, "${"):
 		t.warn(flow.RuleBadType, entry.ValuePos, "the type is %q, and the server does not substitute or guess one", j.Type).WithHelp("write the type itself, such as command")
 	case pasted || strings.ContainsAny(j.Type, ` #"'`):
 		t.warn(flow.RuleBadType, entry.ValuePos, "the type is %q, with all of those characters", j.Type).WithHelp("write the bare word; a comment needs a line of its own").Blame(j.Type)
-	case flow.Closest(j.Type, known) != "":
-		t.warn(flow.RuleBadType, entry.ValuePos, "there is no job type %q%s", j.Type, flow.DidYouMean(j.Type, known))
+	case meantType(j.Type) != "":
+		t.warn(flow.RuleBadType, entry.ValuePos, "there is no job type %q; did you mean %q?", j.Type, meantType(j.Type))
 	}
 }
 
@@ -202,7 +201,7 @@ func (t *flowLinter) checkJava(j *job) {
 	switch classpath := j.stack.Lookup("classpath"); {
 	case classpath != nil && strings.Contains(classpath.Value, ", "):
 		t.warn(flow.RuleBadClasspath, t.at(classpath, ", "), "a blank after a comma ends the class path, and Java takes the rest for the class to run").WithHelp("remove the blank")
-	case classpath == nil && j.Value("global.classpaths") == "" && len(t.flow.Jars(t.run)(j.Dir)) == 0 && j.facts.prepared&unpacks == 0 && j.stack.Lookup("java.class") != nil:
+	case classpath == nil && j.Value("global.classpaths") == "" && len(jarsIn(t.flow.Files(t.run), j.Dir)) == 0 && j.facts.prepared&unpacks == 0 && j.stack.Lookup("java.class") != nil:
 		// One jar would mend every such job of the folder.
 		if folder := (reportKey{flow.RuleBadClasspath, flow.Pos{File: j.definition.Dir}}); !t.reported[folder] {
 			t.reported[folder] = true

@@ -28,7 +28,7 @@ type Options struct {
 
 // Load reads a project. What is wrong with it is in the findings, so there is no error to return.
 func Load(tree *flow.Tree, options Options) *Project {
-	project := &Project{Project: flow.Project{Tree: tree}, Server: options.Server, jars: tree.WithSuffix(".jar")}
+	project := &Project{Project: flow.Project{Tree: tree}, Server: options.Server, code: indexCode(tree)}
 	l := &loader{Findings: &flow.Findings{}, tree: tree, project: project, ancestry: ancestry{}}
 	for _, finding := range tree.Findings {
 		l.Add(finding)

@@ -22,7 +22,7 @@ type Project struct {
 	flow.Project
 	Server Server
 	flows  []*Flow
-	jars   []string
+	code   map[string][]string
 	used   tally
 }
 

@@ -36,25 +36,10 @@ type attempt struct {
 // prepare works on a copy, so that the resolved properties do not live as long as the task does.
 func (a attempt) prepare() *runner.Work {
 	run := &a.settings.Run
-	a.launch = a.flow.Launch(a.node, a.flow.JobProps(a.node, a.props, run, a.number), run, a.jars)
+	a.launch = a.flow.Launch(a.node, a.flow.JobProps(a.node, a.props, run, a.number), run, runFiles{a.flow.Files(run), a.settings})
 	a.settings.Machine.Adapt(&a.launch.Launch)
 	a.blameAbsentParent()
 	return &runner.Work{Launch: a.launch.Launch, Perform: a.perform}
-}
-
-// jars looks at the folder itself when there is one, as an earlier job may have put a jar there.
-func (a *attempt) jars(dir string) []string {
-	entries, err := os.ReadDir(dir)
-	if err != nil || a.settings.EveryBranch {
-		return a.flow.Jars(&a.settings.Run)(dir)
-	}
-	var names []string
-	for _, entry := range entries {
-		if strings.HasSuffix(entry.Name(), ".jar") {
-			names = append(names, entry.Name())
-		}
-	}
-	return names
 }
 
 func (a *attempt) blameAbsentParent() {

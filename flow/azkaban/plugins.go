@@ -1,0 +1,135 @@
+package azkaban
+
+import (
+	"slices"
+	"strings"
+
+	"flowrun/flow"
+	"flowrun/flow/props"
+)
+
+// This file tells job types apart, and builds the commands of those plugins that need no look at files.
+// The server wraps each in a class of its own; here it becomes the plain client command that does the same.
+
+// The plugin types that flowrun runs, by the names that administrators usually give them.
+const (
+	typeHadoopShell = "hadoopShell"
+	typeHadoopJava  = "hadoopJava"
+	typeJavaClass   = "java"
+	typeHive        = "hive"
+	typePig         = "pig"
+	typeSpark       = "spark"
+)
+
+var knownTypes = []string{TypeCommand, TypeJava, TypeNoop, typeFlow, typeHadoopShell, typeHadoopJava, typeJavaClass, typeHive, typePig, typeSpark}
+
+// meantType returns the known type for which kind is probably a slip, or "".
+func meantType(kind string) string {
+	// An administrator tells versions of a plugin apart with names such as spark2.
+	if plugin := strings.TrimRight(kind, "0123456789.-"); slices.Contains(knownTypes, plugin) && !isBuiltInType(plugin) {
+		return ""
+	}
+	return flow.Closest(kind, knownTypes)
+}
+
+func (l *Launch) addPlugin(node *flow.Node, server Server, files Files) {
+	switch {
+	case l.Type == typeHadoopShell:
+		l.addCommands(node)
+		l.extendEnv("HADOOP_OPTS", " ", l.values.get("hadoop.global.opts"))
+	case l.Type == typeHive:
+		l.addHive(node)
+	case l.Type == typePig || strings.HasPrefix(l.Type, typePig+"-") && !strings.Contains(l.Type, "${"):
+		l.addPig(node)
+	case l.Type == typeSpark:
+		l.addSpark(node, files)
+	case l.Type == typeJavaClass || l.Type == typeHadoopJava:
+		l.addJobClass(node, server, files)
+	default:
+		l.failSetUp(unknownType(node, l.values.stack))
+	}
+}
+
+func unknownType(node *flow.Node, stack props.Stack) *flow.Problem {
+	entry := stack.Lookup(keyType)
+	if entry == nil {
+		return flow.Problemf(node.Pos, "the job has no type")
+	}
+	kind := strings.TrimSpace(entry.Value)
+	_, pasted := flow.FindLookalike(kind)
+	switch {
+	case kind == typeFlow:
+		return flow.Problemf(entry.ValuePos, "the job inherits its type, and inside an embedded flow type=flow of the embedding job wins").
+			WithHelp("write type=%s in %s", node.Type, node.Pos.File)
+	case kind == "" || pasted || strings.ContainsAny(kind, `$ #"'`):
+		return flow.Problemf(entry.ValuePos, "there is no job type %q", kind).WithHelp("write the bare type itself, such as command")
+	case meantType(kind) != "":
+		return flow.Problemf(entry.ValuePos, "there is no job type %q; did you mean %q?", kind, meantType(kind))
+	}
+	return localProblem(entry.ValuePos, "job type %q is a plugin that flowrun does not have", kind)
+}
+
+// localProblem is for what the server may well have.
+func localProblem(pos flow.Pos, format string, args ...any) *flow.Problem {
+	problem := flow.Problemf(pos, format, args...)
+	problem.Local = true
+	return problem
+}
+
+// extendEnv adds to a variable that the job may have set itself.
+func (l *Launch) extendEnv(name, separator, more string) {
+	if more == "" {
+		return
+	}
+	if i := slices.IndexFunc(l.Env, func(pair string) bool { return strings.HasPrefix(pair, name+"=") }); i >= 0 {
+		l.Env[i] += separator + more
+	} else {
+		l.Env = append(l.Env, name+"="+more)
+	}
+}
+
+func (v *values) pos(key string) flow.Pos { return v.stack.Lookup(key).ValuePos }
+
+// below returns what follows prefix in each key that has it. The server's order is a hash table's; this one is sorted.
+func (v *values) below(prefix string) []string {
+	var names []string
+	for entry := range v.stack.WithPrefix(prefix) {
+		names = append(names, strings.TrimPrefix(entry.Key, prefix))
+	}
+	slices.Sort(names)
+	return names
+}
+
+// repeat gives the option once for each key with the prefix, followed by NAME=value.
+func (v *values) repeat(option, prefix string) []string {
+	var args []string
+	for _, name := range v.below(prefix) {
+		// Those are the defaults of run parameters, which only look like Pig's.
+		if !strings.HasPrefix(prefix+name, "param.override.") {
+			args = append(args, option, name+"="+v.get(prefix+name))
+		}
+	}
+	return args
+}
+
+func (l *Launch) addPig(node *flow.Node) {
+	v := l.values
+	args := []string{"pig"}
+	for _, key := range []string{"udf.import.list", "pig.additional.jars"} {
+		if items := splitList(v.get(key), true); len(items) > 0 {
+			args = append(args, "-D"+key+"="+strings.Join(items, ":"))
+		}
+	}
+	args = append(args, v.repeat("-param", "param.")...)
+	for _, file := range splitList(v.get("paramfile"), true) {
+		args = append(args, "-param_file", file)
+	}
+	if IsTrue(v.get("debug")) {
+		args = append(args, "-debug")
+	}
+	script := SplitCommand(v.get("pig.script"))
+	if len(script) == 0 {
+		l.Problem = flow.Problemf(node.Pos, "the job has no pig.script").WithHelp("set it to the script to run")
+	}
+	l.Commands = []flow.Command{{Args: append(args, script...)}}
+}

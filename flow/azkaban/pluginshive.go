@@ -1,0 +1,58 @@
+package azkaban
+
+import (
+	"fmt"
+	"strings"
+
+	"flowrun/flow"
+)
+
+func (l *Launch) addHive(node *flow.Node) {
+	v := l.values
+	args := append([]string{"hive"}, v.repeat("-hiveconf", "hiveconf.")...)
+	if IsTrue(v.get("debug")) {
+		args = append(args, "-hiveconf", "hive.root.logger=INFO,console")
+	}
+	args = append(args, v.repeat("-hivevar", "hivevar.")...)
+	var query []string
+	if script := SplitCommand(v.get("hive.script")); len(script) > 0 {
+		query = append([]string{"-f"}, script...)
+	} else {
+		query, l.Problem = olderHiveQuery(node, v)
+	}
+	l.Commands = []flow.Command{{Args: append(args, query...)}}
+}
+
+// olderHiveQuery reads the keys of the plugin that came before hive.script.
+func olderHiveQuery(node *flow.Node, v *values) ([]string, *flow.Problem) {
+	const keyAction, keyQuery, keyFile, keyURL = "azk.hive.action", "hive.query", "hive.query.file", "hive.query.url"
+	if action := javaTrim(v.get(keyAction)); action != "" && action != "execute.query" {
+		return nil, localProblem(v.pos(keyAction), "flowrun does not have the Hive action %q", action)
+	}
+	var lines []string
+	for number := range 100 {
+		if key := fmt.Sprintf("%s.%02d", keyQuery, number); v.has(key) {
+			lines = append(lines, v.get(key))
+		}
+	}
+	var forms [][]string
+	if v.has(keyQuery) {
+		forms = append(forms, []string{"-e", v.get(keyQuery)})
+	}
+	if lines != nil {
+		forms = append(forms, []string{"-e", strings.Join(lines, "\n")})
+	}
+	if v.has(keyFile) {
+		forms = append(forms, []string{"-f", v.get(keyFile)})
+	}
+	switch {
+	case len(forms) == 0 && v.has(keyURL):
+		return nil, localProblem(v.pos(keyURL), "flowrun does not fetch %s", keyURL)
+	case len(forms) == 0:
+		return nil, flow.Problemf(node.Pos, "the job has no hive.script").WithHelp("set it to the script to run")
+	case len(forms) > 1 || v.has(keyURL):
+		return nil, flow.Problemf(node.Pos, "the job gives its query in more than one way").
+			WithHelp("keep one of %s, %[1]s.NN, %s and %s", keyQuery, keyFile, keyURL)
+	}
+	return forms[0], nil
+}

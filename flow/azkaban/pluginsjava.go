@@ -1,0 +1,157 @@
+package azkaban
+
+import (
+	"archive/zip"
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+
+	"flowrun/flow"
+)
+
+const keyJobClass = "job.class"
+
+// addJobClass starts the class's main method. The server calls another one, through classes of its own that flowrun lacks.
+func (l *Launch) addJobClass(node *flow.Node, server Server, files Files) {
+	v := l.values
+	class := javaTrim(v.get(keyJobClass))
+	if class == "" {
+		l.Problem = flow.Problemf(node.Pos, "the job has no %s", keyJobClass).WithHelp("set it, or for a java.class give the job type %s", TypeJava)
+		return
+	}
+	classpath := l.classpath(files)
+	var places []string
+	for _, item := range classpath {
+		if path.Base(item) == "*" {
+			places = append(places, l.expandJars(item, files)...)
+		} else {
+			places = append(places, item)
+		}
+	}
+	place, err := l.findMain(class, places, files)
+	command := l.javaCommand(server, classpath, class)
+	if l.Type == typeHadoopJava {
+		command = l.hadoopCommand(classpath, place, class)
+	}
+	if err == nil {
+		method := cmp.Or(v.get("method.run"), "run")
+		command.Caveat = flow.Problemf(v.pos(keyJobClass), "flowrun calls main of %s, where the server calls %s", class, method).
+			WithHelp("main gets main.args, and the job's properties are in $JOB_PROP_FILE")
+	} else if l.Problem == nil {
+		l.Problem = localProblem(v.pos(keyJobClass), "%v", err)
+	}
+	l.Commands = []flow.Command{command}
+}
+
+// hadoopCommand leaves it to Hadoop's client to add its own jars and settings, as the plugin does on the server.
+func (l *Launch) hadoopCommand(classpath []string, place, class string) flow.Command {
+	v := l.values
+	options := SplitCommand(v.get("global.jvm.args") + " " + v.get(keyJVMArgs))
+	for _, key := range []string{keyXms, keyXmx} {
+		if v.has(key) {
+			options = append(options, "-"+key+javaTrim(v.get(key)))
+		}
+	}
+	l.extendEnv("HADOOP_CLASSPATH", ":", strings.Join(classpath, ":"))
+	l.extendEnv("HADOOP_CLIENT_OPTS", " ", strings.Join(options, " "))
+	args := []string{"hadoop", class}
+	if path.Ext(place) == ".jar" {
+		args = []string{"hadoop", "jar", place, class}
+	}
+	return flow.Command{Args: append(args, SplitCommand(v.get("main.args"))...)}
+}
+
+// findMain returns the folder or jar that holds a class, and an error unless the class has or inherits a main method.
+func (l *Launch) findMain(class string, places []string, files Files) (string, error) {
+	// Only a damaged jar has a longer line of ancestors, or a cycle.
+	const mostAncestors = 20
+	found, place, err := l.findClass(strings.ReplaceAll(class, ".", "/"), places, files)
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && len(places) == 0:
+		return "", fmt.Errorf("there is no jar to hold the class %s", class)
+	case errors.Is(err, fs.ErrNotExist):
+		return "", fmt.Errorf("there is no class %s in %s", class, flow.List(places, 3))
+	case err != nil:
+		return place, fmt.Errorf("cannot read the class %s from %s: %w", class, place, flow.Cause(err))
+	}
+	for i := 0; i < mostAncestors && err == nil && !found.hasMain && !strings.HasPrefix(found.super, "java/"); i++ {
+		found, _, err = l.findClass(found.super, places, files)
+	}
+	if !found.hasMain {
+		return place, fmt.Errorf("the class %s has no main method, so only the server's %s plugin can run it", class, l.Type)
+	}
+	return place, nil
+}
+
+// findClass takes the first class of a name, as Java does. An unreadable jar matters only if no other has the class.
+func (l *Launch) findClass(name string, places []string, files Files) (classFile, string, error) {
+	culprit, failure := "", fs.ErrNotExist
+	for _, place := range places {
+		content, err := readClass(files, l.inDir(place), name+".class")
+		if err == nil {
+			class, err := parseClass(content)
+			return class, place, err
+		}
+		if culprit == "" && !errors.Is(err, fs.ErrNotExist) {
+			culprit, failure = place, err
+		}
+	}
+	return classFile{}, culprit, failure
+}
+
+func readClass(files Files, place, name string) ([]byte, error) {
+	const largestClass = 16 << 20
+	isJar := path.Ext(place) == ".jar"
+	if !isJar {
+		place = path.Join(place, name)
+	}
+	file, err := files.Open(place)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	if !isJar {
+		return readUpTo(file, largestClass)
+	}
+	jar, err := openJar(file)
+	if err != nil {
+		return nil, err
+	}
+	entry, err := jar.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer entry.Close()
+	return readUpTo(entry, largestClass)
+}
+
+func openJar(file io.Reader) (*zip.Reader, error) {
+	if onDisk, ok := file.(*os.File); ok {
+		info, err := onDisk.Stat()
+		if err != nil {
+			return nil, err
+		}
+		return zip.NewReader(onDisk, info.Size())
+	}
+	// A jar inside a zip can only be read from its start, and its index is at its end.
+	const largestJar = 256 << 20
+	content, err := readUpTo(file, largestJar)
+	if err != nil {
+		return nil, err
+	}
+	return zip.NewReader(bytes.NewReader(content), int64(len(content)))
+}
+
+func readUpTo(file io.Reader, limit int64) ([]byte, error) {
+	content, err := io.ReadAll(io.LimitReader(file, limit+1))
+	if int64(len(content)) > limit {
+		return nil, fmt.Errorf("it is larger than %s, flowrun's limit", flow.Size(limit))
+	}
+	return content, err
+}

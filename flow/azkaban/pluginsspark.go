@@ -1,0 +1,90 @@
+package azkaban
+
+import (
+	"cmp"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"flowrun/flow"
+)
+
+// sparkOptions are the keys that become the option of the same name.
+const sparkOptions = "driver-java-options master deploy-mode class name jars packages repositories py-files files properties-file " +
+	"driver-memory driver-library-path driver-class-path executor-memory proxy-user executor-cores driver-cores queue " +
+	"num-executors archives principal keytab"
+
+func (l *Launch) addSpark(node *flow.Node, files Files) {
+	v := l.values
+	jars, jarsProblem := l.sparkJars(files)
+	application, problem := l.sparkApplication(node, files)
+	args := []string{"spark-submit"}
+	for key := range strings.FieldsSeq(sparkOptions) {
+		value := v.get(key)
+		if key == "jars" {
+			value = strings.Join(jars, ",")
+		}
+		if value != "" {
+			args = append(args, "--"+key, value)
+		}
+	}
+	args = append(args, v.repeat("--conf", "conf.")...)
+	for _, flag := range v.below("flag.") {
+		if strings.EqualFold(v.get("flag."+flag), "true") {
+			args = append(args, "--"+flag)
+		}
+	}
+	if application != "" {
+		args = append(args, application)
+	}
+	if params := strings.TrimRight(v.get("params"), " "); params != "" {
+		args = append(args, strings.Split(params, " ")...)
+	}
+	l.Commands, l.Problem = []flow.Command{{Args: args}}, cmp.Or(problem, jarsProblem)
+}
+
+// sparkJars expands dir/*, which spark-submit would take for one file's name.
+func (l *Launch) sparkJars(files Files) (jars []string, problem *flow.Problem) {
+	for _, item := range splitList(l.values.get("jars"), false) {
+		if strings.HasSuffix(item, "*") {
+			jars = append(jars, l.expandJars(item, files)...)
+			continue
+		}
+		jars = append(jars, item)
+		onThisMachine := path.Ext(item) == ".jar" && !strings.ContainsAny(item, ":*")
+		if onThisMachine && problem == nil && !slices.Contains(files.Code(l.inDir(path.Dir(item))), path.Base(item)) {
+			problem = localProblem(l.values.pos("jars"), "there is no jar %s", item)
+		}
+	}
+	return jars, problem
+}
+
+// sparkApplication finds the one file whose name starts as execution-jar does, so that the key can leave a version out.
+func (l *Launch) sparkApplication(node *flow.Node, files Files) (string, *flow.Problem) {
+	const key = "execution-jar"
+	written := l.values.get(key)
+	if written == "" {
+		return "", flow.Problemf(node.Pos, "the job has no %s", key).WithHelp("set it to the application's .jar or .py file")
+	}
+	stem := written
+	if IsCode(written) {
+		stem = strings.TrimSuffix(written, path.Ext(written))
+	}
+	dir, prefix := path.Split(stem)
+	var found []string
+	// The server puts the working directory before any path, even an absolute one.
+	for _, name := range files.Code(filepath.Join(l.Dir, dir)) {
+		if strings.HasPrefix(name, prefix) {
+			found = append(found, path.Join(".", dir, name))
+		}
+	}
+	switch len(found) {
+	case 0:
+		return written, localProblem(l.values.pos(key), "there is no %s*.jar or %[1]s*.py below the job's working directory", stem)
+	case 1:
+		return found[0], nil
+	}
+	return written, flow.Problemf(l.values.pos(key), "%s is a prefix, and matches more than one file: %s", key, flow.List(found, 3)).
+		WithHelp("keep one of them in that folder")
+}

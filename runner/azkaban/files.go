@@ -1,0 +1,52 @@
+package azkaban
+
+import (
+	"io"
+	"os"
+
+	"flowrun/flow"
+	"flowrun/flow/azkaban"
+)
+
+// runFiles looks at the run's folder itself when there is one, as an earlier job may have put a jar there.
+type runFiles struct {
+	project  azkaban.Files
+	settings *Settings
+}
+
+func (f runFiles) Code(dir string) []string {
+	dir, onDisk := f.locate(dir)
+	if !onDisk {
+		return f.project.Code(dir)
+	}
+	// A folder that cannot be read holds nothing for the job either.
+	entries, _ := os.ReadDir(dir)
+	var names []string
+	for _, entry := range entries {
+		if azkaban.IsCode(entry.Name()) {
+			names = append(names, entry.Name())
+		}
+	}
+	return names
+}
+
+func (f runFiles) Open(name string) (io.ReadCloser, error) {
+	name, onDisk := f.locate(name)
+	if !onDisk {
+		return f.project.Open(name)
+	}
+	return os.Open(name)
+}
+
+// locate gives a path of the server its stand-in, and says whether the disk or the project knows about that.
+func (f runFiles) locate(name string) (local string, onDisk bool) {
+	root := f.settings.Run.Root
+	local, longest := name, -1
+	for _, mapping := range f.settings.Machine.Paths {
+		if rest, found := flow.CutPath(name, mapping.From); found && len(mapping.From) > longest && !flow.Within(name, root) {
+			local, longest = mapping.Local(root)+rest, len(mapping.From)
+		}
+	}
+	_, err := os.Stat(root)
+	return local, !flow.Within(local, root) || err == nil && !f.settings.EveryBranch
+}
