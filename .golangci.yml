@@ -1,6 +1,7 @@
 version: "2"
 run:
   tests: true
+  build-tags: [engines]
 linters:
   default: standard
   enable: [errorlint, gocritic, misspell, nilerr, revive, unconvert, unparam, usestdlibvars, wastedassign]

@@ -4,7 +4,9 @@ LDFLAGS := -X main.version=$(VERSION)
 LINT_VERSION := v2.14.0
 LINT := .tools/$(LINT_VERSION)/golangci-lint
 
-.PHONY: build test lint install clean
+ENGINES := .tools/engines
+
+.PHONY: build test test-engines lint install clean
 
 build:
 	CGO_ENABLED=0 go build -ldflags '$(LDFLAGS)' -o flowrun .
@@ -12,6 +14,17 @@ build:
 # TESTFLAGS=-race adds the race detector, which needs a C compiler.
 test:
 	go test $(TESTFLAGS) ./...
+
+# Runs flows on real Hadoop and Spark. The first time, it installs them (about 1.3 GB).
+test-engines: $(ENGINES)/.installed
+	FLOWRUN_TEST_ENGINES='$(CURDIR)/$(ENGINES)' go test $(TESTFLAGS) -tags engines -count=1 -run '^TestEngines$$' .
+
+# Spark 3.5 needs a JDK no newer than 17, so the engines get their own, as they do a Python.
+$(ENGINES)/.installed:
+	@command -v micromamba >/dev/null || { echo 'make test-engines needs micromamba in PATH, to install Spark and a JDK from conda-forge' >&2; exit 1; }
+	rm -rf '$(ENGINES)'
+	micromamba create -q -y -p '$(CURDIR)/$(ENGINES)' --override-channels -c conda-forge pyspark=3.5 python=3.12 openjdk=17
+	touch '$@'
 
 lint: $(LINT)
 	go vet ./...
