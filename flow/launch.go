@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"iter"
 	"slices"
 	"strings"
 )
@@ -27,6 +28,10 @@ type Launch struct {
 	Shipped []string
 	// StartsFlow marks a job that is a sub-workflow.
 	StartsFlow bool
+	// Resolved yields the properties whose values may differ from what the files say. It may be nil.
+	Resolved iter.Seq2[string, string]
+	// PrintsOutput means that what the job prints is read as its output properties.
+	PrintsOutput bool
 	// Effects describe what the job does besides its commands.
 	Effects []string
 	// Problem is why the job fails before any command starts, or nil.

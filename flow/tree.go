@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"iter"
 	"path"
 	"slices"
 	"sort"
@@ -126,6 +127,17 @@ func (t *Tree) Remember(name, content string) {
 		t.texts = map[string]*text{}
 	}
 	t.texts[name] = &text{content: content}
+}
+
+// Texts yields the name and content of each file that was read, in no order.
+func (t *Tree) Texts() iter.Seq2[string, string] {
+	return func(yield func(name, content string) bool) {
+		for name, text := range t.texts {
+			if !yield(name, text.content) {
+				return
+			}
+		}
+	}
 }
 
 // Line returns the line at pos of a file that was read, or "".

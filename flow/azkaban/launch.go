@@ -1,6 +1,7 @@
 package azkaban
 
 import (
+	"maps"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -36,6 +37,7 @@ func (f *Flow) Launch(node *flow.Node, stack props.Stack, run *Run, files Files)
 		rounds = 1
 	}
 	l.values = resolve(stack, run.now(), rounds)
+	l.Resolved = maps.All(l.values.changed)
 	for _, undefined := range l.values.undefined {
 		l.Missing = append(l.Missing, undefined.name)
 	}

@@ -2,6 +2,7 @@ package oozie
 
 import (
 	"cmp"
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -73,7 +74,20 @@ func (j *Job) Resolve(n *Node, world World) *Action {
 		}
 	}
 	r.listShipped()
+	r.Resolved, r.PrintsOutput = properties(j.Conf, r.Config), r.Capture == CaptureStdout
 	return r.Action
+}
+
+func properties(confs ...conf.Conf) iter.Seq2[string, string] {
+	return func(yield func(key, value string) bool) {
+		for _, c := range confs {
+			for entry := range c.Stack.All() {
+				if !yield(entry.Key, c.Value(entry.Key)) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // listShipped names what the working directory will hold, as far as the project shows it.

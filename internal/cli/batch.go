@@ -48,6 +48,8 @@ func (b *batch) run() error {
 	b.interrupts, b.busy, b.ended = watchSignals(), map[*lane]int{}, make(chan endedRun)
 	defer b.interrupts.release()
 	overlap := slices.ContainsFunc(b.pending, func(p plannedRun) bool { return p.lane.width > 1 || p.lane != b.pending[0].lane }) && len(b.pending) > 1
+	// Events are masked already, and a job's output is too much to search twice.
+	b.Stdout = unmasked(b.Stdout)
 	if overlap {
 		b.Stdout = &sharedWriter{out: b.Stdout}
 	}

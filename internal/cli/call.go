@@ -58,7 +58,7 @@ func action(system System, most int, do func(call) error) cli.ActionFunc {
 		if err != nil {
 			return err
 		}
-		return do(call{System: system, flags: c, params: params, paths: paths, namedConfig: named})
+		return do(call{System: system.maskedAs(c.String("format")), flags: c, params: params, paths: paths, namedConfig: named})
 	}
 }
 
@@ -69,7 +69,7 @@ func (c call) terminal(out io.Writer) (*os.File, bool) {
 	if shared, ok := out.(*sharedWriter); ok {
 		out = shared.out
 	}
-	file, ok := out.(*os.File)
+	file, ok := unmasked(out).(*os.File)
 	return file, ok && isatty.IsTerminal(file.Fd()) && c.getenv("TERM") != "dumb"
 }
 
@@ -132,7 +132,7 @@ func (c call) load(path string, exclude ...string) (*engine.Project, error) {
 		opened.Close()
 		return nil, err
 	}
-	project := engine.Load(opened, engine.Options{Config: settings, Params: c.params, Paths: c.paths, User: c.user(), Zone: c.zone()})
+	project := engine.Load(opened, engine.Options{Config: settings, Params: c.params, Paths: c.paths, User: c.user(), Zone: c.zone(), Secrets: c.secrets})
 	return project, nil
 }
 

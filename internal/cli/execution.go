@@ -67,13 +67,13 @@ func (e *execution) open() error {
 }
 
 func (e *execution) run() (runner.Summary, error) {
-	observers := e.observers()
+	observers := e.secrets.Observer(e.observers())
 	summary, err := e.execute(observers)
 	if e.copy != nil {
 		e.copy.Prune()
 	}
 	summary.Files = e.record.Written()
-	return summary, cmp.Or(err, observers.Observe(summary), e.journal.Close())
+	return e.secrets.Summary(summary), cmp.Or(err, observers.Observe(summary), e.journal.Close())
 }
 
 func (e *execution) observers() runner.Observers {
@@ -99,7 +99,7 @@ func (e *execution) observers() runner.Observers {
 func (e *execution) execute(observer runner.Observer) (runner.Summary, error) {
 	local := runner.NewLocal(runner.LocalOptions{Env: e.Env, Grace: e.flags.Duration("kill-grace"), Force: e.interrupts.again})
 	e.stubs.Real = local
-	summary, err := runner.Run(e.interrupts.ctx, e.project.Rules(e.flow, e.request), e.stubs, observer, runner.Options{
+	summary, err := runner.Run(e.interrupts.ctx, e.project.Rules(e.flow, e.request), e.secrets.Executor(e.stubs), observer, runner.Options{
 		Run: e.record.ID(), Flow: e.flow.Name, Label: e.request.Label, Speakers: e.project.Speakers(e.flow), Slots: e.flags.Int("jobs"),
 		Timeout: e.flags.Duration("timeout"), JobTimeout: e.flags.Duration("job-timeout"),
 	})

@@ -22,7 +22,7 @@ func (c call) writeFile(flag string, write func(io.Writer) error) error {
 		err = os.MkdirAll(filepath.Dir(name), 0o777)
 	}
 	if err == nil {
-		err = os.WriteFile(name, content.Bytes(), 0o666)
+		err = os.WriteFile(name, []byte(c.secrets.Text(content.String())), 0o666)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot write --%s %s: %w", flag, name, flow.Cause(err))

@@ -13,6 +13,7 @@ import (
 
 	"flowrun/flow"
 	"flowrun/internal/console"
+	"flowrun/internal/secret"
 )
 
 // System is what the commands see of the process.
@@ -21,6 +22,8 @@ type System struct {
 	// Env is the environment, which jobs inherit.
 	Env     []string
 	Version string
+
+	secrets *secret.Masker
 }
 
 func (s System) getenv(name string) string {
@@ -46,6 +49,7 @@ const (
 
 // Main runs one command line, given without the program's name, and returns the exit code.
 func Main(args []string, system System) int {
+	system = system.masked(args)
 	err := dispatch(system, args)
 	code, shown := errors.AsType[exitCode](err)
 	switch {

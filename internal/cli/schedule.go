@@ -113,6 +113,7 @@ func (c call) schedule() error {
 				return err
 			}
 			timetables = append(timetables, engine.NewTimetable(s, firings, more, request.Start))
+			project.LearnTimetable(timetables[len(timetables)-1])
 		}
 		if c.json() {
 			return jsonout.Timetables(c.Stdout, timetables)

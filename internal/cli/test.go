@@ -102,7 +102,7 @@ func (c call) runTest(test *scenario.Test, interrupts *interrupts) (scenario.Res
 		observer = console.NewRun(c.Stdout, console.RunOptions{Style: c.style(c.Stdout)})
 	}
 	options := runner.LocalOptions{Env: c.Env, Grace: 30 * time.Second, Force: interrupts.again}
-	result, err := test.Run(interrupts.ctx, options, func(executor runner.Executor) runner.Executor { return executor }, observer)
+	result, err := test.Run(interrupts.ctx, options, c.secrets.Executor, c.secrets.Observer(observer))
 	if err != nil || c.json() || interrupts.ctx.Err() != nil {
 		return result, err
 	}

@@ -42,7 +42,7 @@ func (s Style) Findings(project *engine.Project, findings []flow.Finding) string
 	var out strings.Builder
 	for _, finding := range findings {
 		out.WriteString(s.headline(project, finding))
-		out.WriteString(s.excerpt(project.Tree.Line(finding.Pos), finding.Pos))
+		out.WriteString(s.excerpt(project.SourceLine(finding.Pos)))
 		for _, note := range finding.Notes {
 			fmt.Fprintf(&out, "  note: %s: %s\n", place(project, note.Pos), Clean(note.Message))
 		}

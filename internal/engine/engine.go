@@ -2,6 +2,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"flowrun/flow/oozie"
 	"flowrun/flow/props"
 	"flowrun/internal/config"
+	"flowrun/internal/secret"
 	"flowrun/internal/source"
 	"flowrun/runner"
 	"flowrun/runner/azkaban"
@@ -29,6 +31,8 @@ type Project struct {
 	Outputs map[string]*props.Layer
 	// Schedules are the project's coordinators and triggers.
 	Schedules []*Schedule
+	// Secrets knows those of the files, and learns those of each job that is resolved.
+	Secrets *secret.Masker
 
 	driver    driver
 	elsewhere []string
@@ -53,6 +57,8 @@ type Options struct {
 	User   string
 	// Zone stands for an Azkaban server's.
 	Zone *time.Location
+	// Secrets is taught the project's. It may be nil.
+	Secrets *secret.Masker
 }
 
 // Load reads a project's definitions, and leaves out the findings that its configuration ignores.
@@ -66,6 +72,8 @@ func Load(from *source.Source, options Options) *Project {
 		p.loadAzkaban(options)
 	}
 	p.Findings = options.Config.Filter(p.Findings)
+	p.Secrets = cmp.Or(options.Secrets, &secret.Masker{})
+	p.learnSecrets()
 	return p
 }
 

@@ -25,7 +25,7 @@ type Step struct {
 
 func (p *Project) steps(f *flow.Flow, request Request) []Step {
 	request.machine = p.machine(request)
-	return p.driver.steps(f, request)
+	return p.learnSteps(p.driver.steps(f, request))
 }
 
 // Plan resolves every job of a flow, as if each branch were taken, and starts nothing.

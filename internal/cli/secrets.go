@@ -1,0 +1,36 @@
+package cli
+
+import (
+	"io"
+
+	"flowrun/internal/secret"
+)
+
+// masked returns the system with streams that mask secrets, so that no command has to think of it.
+func (s System) masked(args []string) System {
+	s.secrets = &secret.Masker{}
+	s.secrets.LearnEnv(s.Env)
+	// A usage error may quote an argument before any is parsed.
+	s.secrets.LearnArgs(args)
+	for _, arg := range args {
+		if len(arg) > len("-p") && arg[:2] == "-p" {
+			s.secrets.LearnArgs([]string{arg[2:]})
+		}
+	}
+	s.Stdout, s.Stderr = secret.Writer{Masker: s.secrets, Out: s.Stdout}, secret.Writer{Masker: s.secrets, Out: s.Stderr}
+	return s
+}
+
+// maskedAs returns the system with a stdout that stays valid in that format.
+func (s System) maskedAs(format string) System {
+	s.Stdout = secret.Writer{Masker: s.secrets, Out: unmasked(s.Stdout), JSON: format == formatJSON || format == formatSARIF}
+	return s
+}
+
+// unmasked returns the stream behind out.
+func unmasked(out io.Writer) io.Writer {
+	if writer, ok := out.(secret.Writer); ok {
+		return writer.Out
+	}
+	return out
+}

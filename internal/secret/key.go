@@ -1,0 +1,95 @@
+package secret
+
+import (
+	"slices"
+	"strings"
+)
+
+// isKey reports whether the name of a property, a variable or an option says that its value is a secret.
+func isKey(key string) bool {
+	if len(key) > 2 && strings.HasSuffix(key, "_X") {
+		// Azkaban's own mark for a value that its pages hide.
+		return true
+	}
+	if !containsAny(strings.ToLower(key), "pass", "pwd", "secret", "token", "key") {
+		return false
+	}
+	if name := strings.TrimPrefix(key, "env."); name == "PWD" || name == "OLDPWD" {
+		return false
+	}
+	words := keyWords(key)
+	if len(words) == 0 || among(words[0], "obtain use enable disable skip no ask is has need needs require cancel renew") {
+		return false
+	}
+	last := words[len(words)-1]
+	if among(last, "pass dbpass sshpass") || hasAnySuffix(last, "token", "pwd", "apikey", "accesskey", "secretkey", "privatekey") ||
+		last == "key" && len(words) > 1 && among(words[len(words)-2], "api access private account auth app encryption signing license") {
+		return true
+	}
+	for _, word := range slices.Backward(words) {
+		switch {
+		case hasAnySuffix(word, "password", "passwd", "passphrase", "secret") || word == "pwd":
+			return true
+		case among(word, "file files path paths dir alias name id arn url uri provider class type enabled required length policy prompt stdin env var "+
+			"column field table user username timeout interval location encrypted"):
+			// It says where the secret is, or something about it.
+			return false
+		}
+	}
+	return false
+}
+
+// keyWords cuts a name at all but letters, and where lower case turns to upper.
+func keyWords(key string) []string {
+	var spaced []byte
+	for i := range len(key) {
+		switch char := key[i]; {
+		case isLower(char):
+			spaced = append(spaced, char)
+		case !isUpper(char):
+			spaced = append(spaced, ' ')
+		case i > 0 && isLower(key[i-1]):
+			spaced = append(spaced, ' ', char-'A'+'a')
+		default:
+			spaced = append(spaced, char-'A'+'a')
+		}
+	}
+	// In "passWord" the case does not start a word.
+	return strings.Fields(strings.ReplaceAll(string(spaced), "pass word", "password"))
+}
+
+// keyBefore returns the name with which text ends, without the dashes or the -D of an option.
+func keyBefore(text string) (key string, start int) {
+	start = len(text)
+	for start > 0 && (isAlphanumeric(text[start-1]) || strings.IndexByte("._-", text[start-1]) >= 0) {
+		start--
+	}
+	return strings.TrimLeft(strings.TrimPrefix(text[start:], "-D"), "-"), start
+}
+
+// mayHoldSecret spares most text a closer look.
+func mayHoldSecret(text string) bool {
+	return containsAny(strings.ToLower(text), "pass", "pwd", "secret", "token", "key", "identified") || containsAny(text, "_X", "@", "-p")
+}
+
+func among(word, list string) bool {
+	for candidate := range strings.SplitSeq(list, " ") {
+		if candidate == word {
+			return true
+		}
+	}
+	return false
+}
+
+func containsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+}
+
+func hasAnySuffix(text string, suffixes ...string) bool {
+	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(text, suffix) })
+}
+
+func isLower(char byte) bool        { return 'a' <= char && char <= 'z' }
+func isUpper(char byte) bool        { return 'A' <= char && char <= 'Z' }
+func isDigit(char byte) bool        { return '0' <= char && char <= '9' }
+func isAlphanumeric(char byte) bool { return isLower(char) || isUpper(char) || isDigit(char) }

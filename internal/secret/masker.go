@@ -1,0 +1,142 @@
+// Package secret learns the passwords that a project and a run hold, and masks them in what is shown or recorded.
+package secret
+
+import (
+	"bytes"
+	"slices"
+	"sync"
+	"unicode/utf8"
+)
+
+// Mask stands for a secret of any length.
+const Mask = "****"
+
+// Masker masks the values that it has learnt. It is safe for concurrent use, and the zero value knows none.
+type Masker struct {
+	mutex sync.RWMutex
+	known index
+	// learnt holds values as they were given, so that meeting one again costs a look-up.
+	learnt map[string]bool
+	// public holds names that are shown anyway, and captured the jobs whose stdout is their output properties.
+	public, captured map[string]bool
+}
+
+type span struct{ start, end int }
+
+// Lines masks a job's output. It returns lines itself, not a copy, if they hold no secret.
+func (m *Masker) Lines(lines []byte) []byte {
+	m.mutex.RLock()
+	defer m.mutex.RUnlock()
+	return replace(lines, m.find(lines, 0))
+}
+
+// Text masks a message, in which a secret may also have been cut short with "...".
+func (m *Masker) Text(text string) string { return m.textAfter("", text) }
+
+// Value masks the value of a property, whose key may show a short value to be a password.
+func (m *Masker) Value(key, value string) string { return m.textAfter(key+"=", value) }
+
+// Line masks a line of a file, and moves a column, which counts characters from 1, along with the text.
+func (m *Masker) Line(line string, column int) (string, int) {
+	text, moved := []byte(line), column
+	spans := merge(m.findInMessage(text, 0))
+	for _, s := range spans {
+		if inside := column - 1 - utf8.RuneCount(text[:s.start]); inside >= utf8.RuneCount(text[s.start:s.end]) {
+			moved += len(Mask) - utf8.RuneCount(text[s.start:s.end])
+		} else if inside > 0 {
+			moved -= inside
+		}
+	}
+	return string(replace(text, spans)), moved
+}
+
+func (m *Masker) textAfter(before, text string) string {
+	if text == "" || m.empty() {
+		return text
+	}
+	joined := []byte(before + text)
+	return string(replace(joined, m.findInMessage(joined, len(before)))[len(before):])
+}
+
+func (m *Masker) empty() bool {
+	m.mutex.RLock()
+	defer m.mutex.RUnlock()
+	return len(m.known.needles) == 0
+}
+
+func (m *Masker) findInMessage(text []byte, from int) []span {
+	m.mutex.RLock()
+	defer m.mutex.RUnlock()
+	return append(m.find(text, from), m.findHalves(text, from)...)
+}
+
+// find returns the secrets in text[from:], in any order. What comes before is only context.
+func (m *Masker) find(text []byte, from int) (spans []span) {
+	m.known.search(text, from, func(n *needle, start int) {
+		end := start + len(n.text)
+		reach := n.reach
+		if reach != labelled && m.public[string(n.text)] {
+			reach = labelled
+		}
+		if reach == anywhere || endsWord(text, end) && (reach == wholeWord && startsWord(text, start) || isLabelled(text, start, end)) {
+			spans = append(spans, span{start, end})
+		}
+	})
+	return spans
+}
+
+// findHalves returns the start of a secret that stands before "...", and the end of one that stands after it.
+func (m *Masker) findHalves(text []byte, from int) (spans []span) {
+	// Fewer bytes match by chance, and give little away.
+	const ellipsis, least = "...", 4
+	for at := from; ; at += len(ellipsis) {
+		offset := bytes.Index(text[at:], []byte(ellipsis))
+		if offset < 0 {
+			return spans
+		}
+		at += offset
+		left, after := text[from:at], at+len(ellipsis)
+		for _, n := range m.known.needles {
+			if n.reach == labelled || m.public[string(n.text)] {
+				continue
+			}
+			for size := min(len(n.text)-1, len(left)); size > 0; size-- {
+				if bytes.HasSuffix(left, n.text[:size]) && (size >= least && startsWord(text, at-size) || isLabelled(text, at-size, at)) {
+					spans = append(spans, span{at - size, at})
+					break
+				}
+			}
+			for size := min(len(n.text)-1, len(text)-after); size >= least; size-- {
+				if bytes.HasPrefix(text[after:], n.text[len(n.text)-size:]) {
+					spans = append(spans, span{after, after + size})
+					break
+				}
+			}
+		}
+	}
+}
+
+// merge sorts spans and joins those that overlap, so that no part of either secret is left.
+func merge(spans []span) []span {
+	slices.SortFunc(spans, func(a, b span) int { return a.start - b.start })
+	merged := spans[:0]
+	for _, s := range spans {
+		if last := len(merged) - 1; last >= 0 && s.start <= merged[last].end {
+			merged[last].end = max(merged[last].end, s.end)
+		} else {
+			merged = append(merged, s)
+		}
+	}
+	return merged
+}
+
+func replace(text []byte, spans []span) []byte {
+	if len(spans) == 0 {
+		return text
+	}
+	out, done := make([]byte, 0, len(text)+len(Mask)), 0
+	for _, s := range merge(spans) {
+		out, done = append(append(out, text[done:s.start]...), Mask...), s.end
+	}
+	return append(out, text[done:]...)
+}

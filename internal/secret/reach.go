@@ -1,0 +1,108 @@
+package secret
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+)
+
+// reach is where a value is masked. The likelier it is to turn up by chance, the less.
+type reach int
+
+const (
+	// labelled is only where the text before it shows that it is a password.
+	labelled reach = iota
+	wholeWord
+	anywhere
+)
+
+const (
+	digits       = "0123456789"
+	lowerLetters = "abcdefghijklmnopqrstuvwxyz"
+)
+
+func reachOf(value string) reach {
+	const short, long = 6, 8
+	plain := strings.Trim(value, digits) == "" || strings.Trim(value, lowerLetters) == ""
+	switch {
+	case len(value) < short || plain && len(value) < long || isCommon(value):
+		return labelled
+	case plain && len(value) < 2*long || len(value) < long:
+		return wholeWord
+	}
+	return anywhere
+}
+
+func isCommon(value string) bool {
+	const counting = "1234567890"
+	return strings.HasPrefix(counting, value) || strings.Trim(value, value[:1]) == "" || among(strings.ToLower(value),
+		"password passwd secret default hadoop azkaban cloudera postgres oracle database localhost warehouse "+
+			"administrator username required optional disabled undefined succeeded failed success")
+}
+
+func endsWord(text []byte, end int) bool {
+	return end == len(text) || !isAlphanumeric(text[end]) || !isAlphanumeric(text[end-1])
+}
+
+func startsWord(text []byte, start int) bool {
+	if start == 0 || !isAlphanumeric(text[start-1]) || !isAlphanumeric(text[start]) {
+		return true
+	}
+	// The letter may end a colour code, or an escape such as \n or %3D.
+	return len(trimColor(text[:start])) < start || start > 1 && text[start-2] == '\\' || start > 2 && text[start-3] == '%'
+}
+
+func trimColor(text []byte) []byte {
+	if rest, ok := bytes.CutSuffix(text, []byte("m")); ok {
+		if rest, ok = bytes.CutSuffix(bytes.TrimRight(rest, digits+";"), []byte("\x1b[")); ok {
+			return rest
+		}
+	}
+	return text
+}
+
+// isLabelled reports whether what stands before text[start:end], on its line, shows it to be a password.
+func isLabelled(text []byte, start, end int) bool {
+	const farthest, near, gaps = 2048, 128, " \t\"'\\=:,>"
+	if start == 0 || strings.IndexByte(gaps+"pm", text[start-1]) < 0 {
+		return false
+	}
+	line := trimColor(text[max(start-farthest, 0):start])
+	label := bytes.TrimRight(line, gaps)
+	gap := line[len(label):]
+	if bytes.HasSuffix(label, []byte("-p")) {
+		line = line[bytes.LastIndexByte(line, '\n')+1:]
+		return containsAny(string(line), "beeline", "sshpass") || len(bytes.Trim(gap, `"'\`)) == 0 && containsAny(string(line), "mysql", "mariadb")
+	}
+	if len(gap) == 0 || len(bytes.TrimSpace(gap)) == 0 && !labelsAcrossBlank(label) {
+		return false
+	}
+	before := string(label[max(len(label)-near, 0):])
+	if string(gap) == ":" && end < len(text) && text[end] == '@' {
+		_, user := keyBefore(before)
+		return strings.HasSuffix(before[:user], "//")
+	}
+	if name, ok := strings.CutSuffix(before, "<value"); ok {
+		before = strings.TrimSuffix(strings.TrimSpace(name), "</name>")
+	}
+	key, at := keyBefore(strings.TrimSuffix(before, " is"))
+	if bytes.IndexByte(gap, ',') >= 0 && !strings.HasPrefix(before[at:], "-") {
+		// In a list, only an option says something of the next item.
+		return false
+	}
+	return isKey(key) || strings.EqualFold(key, "by") && strings.HasSuffix(strings.ToLower(before), "identified by")
+}
+
+// labelsAcrossBlank settles most of a log quickly, and keeps a job called get_token from labelling the next column of a table.
+func labelsAcrossBlank(label []byte) bool {
+	start := len(label)
+	for start > 0 && isAlphanumeric(label[start-1]) {
+		start--
+	}
+	if start > 0 && (label[start-1] == '-' || label[start-1] == '.') {
+		return true
+	}
+	return (start == 0 || label[start-1] != '_') && slices.ContainsFunc([]string{"password", "passwd", "secret", "token", "is", "by"}, func(word string) bool {
+		return len(word) == len(label)-start && strings.EqualFold(word, string(label[start:]))
+	})
+}

@@ -1,0 +1,97 @@
+package secret
+
+import (
+	"context"
+	"slices"
+
+	"flowrun/flow"
+	"flowrun/flow/props"
+	"flowrun/runner"
+)
+
+// LearnLaunch takes the secrets of a resolved job.
+func (m *Masker) LearnLaunch(launch flow.Launch) {
+	if launch.Resolved != nil {
+		for key, value := range launch.Resolved {
+			m.Learn(key, value)
+		}
+	}
+	m.LearnEnv(launch.Env)
+	for _, command := range slices.Concat(launch.Original, launch.Commands) {
+		m.LearnArgs(command.Args)
+	}
+}
+
+// Executor returns one that learns each job's secrets before next can say anything about the job.
+func (m *Masker) Executor(next runner.Executor) runner.Executor { return executor{m, next} }
+
+type executor struct {
+	masker *Masker
+	next   runner.Executor
+}
+
+func (e executor) Execute(ctx context.Context, task *runner.Task, log *runner.Log) runner.Result {
+	m, watched := e.masker, *task
+	watched.Prepare = func() *runner.Work {
+		work := task.Prepare()
+		m.LearnLaunch(work.Launch)
+		if work.PrintsOutput {
+			m.mutex.Lock()
+			defer m.mutex.Unlock()
+			m.captured = put(m.captured, task.Job, true)
+		}
+		return work
+	}
+	result := e.next.Execute(ctx, &watched, log)
+	m.LearnEntries(result.Output.Entries())
+	return result
+}
+
+// Observer returns one that masks each event before next sees it.
+func (m *Masker) Observer(next runner.Observer) runner.Observer { return observer{m, next} }
+
+type observer struct {
+	masker *Masker
+	next   runner.Observer
+}
+
+func (o observer) Observe(event runner.Event) error {
+	m := o.masker
+	switch e := event.(type) {
+	case runner.Output:
+		if e.Stream == runner.Stdout && m.captures(e.Job) {
+			m.LearnEntries(props.Parse("", string(e.Lines)).Entries)
+		}
+		e.Lines = m.Lines(e.Lines)
+		event = e
+	case runner.Note:
+		e.Text, e.Help = m.Text(e.Text), m.Text(e.Help)
+		event = e
+	case runner.Change:
+		e.Output = slices.Clone(e.Output)
+		for i, property := range e.Output {
+			e.Output[i] = runner.Property{Key: m.Text(property.Key), Value: m.Value(property.Key, property.Value)}
+		}
+		e.Reason, e.Help = m.Text(e.Reason), m.Text(e.Help)
+		event = e
+	case runner.Summary:
+		event = m.Summary(e)
+	}
+	return o.next.Observe(event)
+}
+
+func (m *Masker) captures(job string) bool {
+	m.mutex.RLock()
+	defer m.mutex.RUnlock()
+	return m.captured[job]
+}
+
+// Summary returns a masked copy.
+func (m *Masker) Summary(summary runner.Summary) runner.Summary {
+	summary.Reason, summary.Jobs = m.Text(summary.Reason), slices.Clone(summary.Jobs)
+	for i := range summary.Jobs {
+		job := &summary.Jobs[i]
+		job.Reason, job.Help = m.Text(job.Reason), m.Text(job.Help)
+	}
+	return summary
+}
