@@ -175,6 +175,18 @@ func (r *resolver) configure(own []props.Entry) {
 	}
 }
 
+// WrittenConfig returns the layers from which an action's resolved configuration was made, strongest first.
+func (j *Job) WrittenConfig(n *Node, resolved conf.Conf) props.Stack {
+	if len(resolved.Stack) == 0 {
+		return nil
+	}
+	layers := props.Stack{conf.Layer("action configuration", conf.Entries(n.body.Child(rootConfiguration))), conf.Layer("global configuration", j.Global.config)}
+	if n.Type != TypeSubWorkflow {
+		layers = append(layers, conf.Layer("default action configuration", j.defaults))
+	}
+	return append(layers, resolved.Stack[1:]...)
+}
+
 // readJobXML ignores what fails in the file, as the server does. lock is false while the project is being loaded.
 func (j *Job) readJobXML(at Path, world World, lock bool) *props.Layer {
 	if lock {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -21,8 +22,11 @@ type batch struct {
 	stubs   runner.Stubs
 	// several gives each run's log files a folder of their own.
 	several bool
+	// dated asks for a table of the runs even if there is one, and stopsEarly for none to start after one has failed.
+	dated, stopsEarly bool
 
 	interrupts *interrupts
+	results    results
 	// cluster is the stand-in that the runs share, so that one can read what another wrote.
 	cluster string
 	busy    map[*lane]int
@@ -45,6 +49,9 @@ type endedRun struct {
 }
 
 func (b *batch) run() error {
+	if err := b.checkFiles(b.project); err != nil {
+		return err
+	}
 	b.interrupts, b.busy, b.ended = watchSignals(), map[*lane]int{}, make(chan endedRun)
 	defer b.interrupts.release()
 	overlap := slices.ContainsFunc(b.pending, func(p plannedRun) bool { return p.lane.width > 1 || p.lane != b.pending[0].lane }) && len(b.pending) > 1
@@ -57,7 +64,7 @@ func (b *batch) run() error {
 	var failure error
 	failed, running := false, 0
 	for {
-		for failure == nil && b.interrupts.ctx.Err() == nil {
+		for failure == nil && b.interrupts.ctx.Err() == nil && (!failed || !b.stopsEarly) {
 			next, ok := b.next(running == 0)
 			if !ok {
 				break
@@ -75,14 +82,17 @@ func (b *batch) run() error {
 			failure = ended.err
 		}
 		summaries = append(summaries, ended.summary)
-		failed = b.failsStrictly(ended.summary) || !ended.summary.OK || failed
+		failed = b.missesPicked(ended) || b.failsStrictly(ended.summary) || !ended.summary.OK || failed
 	}
-	return b.conclude(summaries, failure, failed)
+	return b.writeResults(&b.results, b.conclude(summaries, failure, failed))
 }
 
 func (b *batch) conclude(summaries []runner.Summary, failure error, failed bool) error {
-	if failure == nil && len(summaries) > 1 && !b.json() {
+	if failure == nil && (len(summaries) > 1 || b.dated) && !b.json() {
 		slices.SortStableFunc(summaries, func(a, b runner.Summary) int { return a.Start.Compare(b.Start) })
+		for _, left := range b.pending {
+			summaries = append(summaries, runner.Summary{Flow: left.flow.Name, Label: left.request.Label, Outcome: runner.Outcome{Status: runner.NotRun}})
+		}
 		failure = b.print("\n" + b.style(b.Stdout).Runs(summaries))
 	}
 	switch code, interrupted := b.interrupts.exitCode(); {
@@ -117,6 +127,7 @@ func (b *batch) start(p plannedRun, overlap, follows bool) error {
 	}
 	e := &execution{call: b.call, project: b.project, flow: p.flow, request: p.request, stubs: b.stubs, interrupts: b.interrupts, overlaps: overlap, several: b.several}
 	e.request.Cluster = b.cluster
+	e.results = &b.results
 	if err := e.open(); err != nil {
 		return err
 	}
@@ -127,6 +138,18 @@ func (b *batch) start(p plannedRun, overlap, follows bool) error {
 		b.ended <- endedRun{p, summary, err}
 	}()
 	return nil
+}
+
+// missesPicked reports whether a job that was asked for by name did not run.
+func (b *batch) missesPicked(run endedRun) bool {
+	missed := false
+	for _, job := range run.summary.Jobs {
+		if run.request.Picked[job.ID] && job.Attempts == 0 && (job.Status == runner.Cancelled || job.Status == runner.NotRun || job.Status == runner.Ready) {
+			missed = true
+			b.warn(console.Clean("flowrun: --only: "+job.ID+" did not run: "+cmp.Or(job.Reason, "it was not reached")) + "\n")
+		}
+	}
+	return missed
 }
 
 func (b *batch) failsStrictly(summary runner.Summary) bool {
@@ -157,4 +180,11 @@ func (w *sharedWriter) Write(data []byte) (int, error) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	return w.out.Write(data)
+}
+
+// ReadFrom keeps a group of lines together that is too big for one write.
+func (w *sharedWriter) ReadFrom(in io.Reader) (int64, error) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	return io.Copy(w.out, in)
 }

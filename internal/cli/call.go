@@ -169,7 +169,15 @@ func (c call) request(project *engine.Project) (engine.Request, error) {
 	root, err := filepath.Abs(project.Source.Root)
 	zone := c.zone()
 	now := func() time.Time { return time.Now().In(zone) }
-	return engine.Request{Params: project.Params, Outputs: project.Outputs, Start: now(), Now: now, Number: 1, UUID: newUUID(), User: c.user(), Project: root, Root: root}, err
+	request := engine.Request{Params: project.Params, Outputs: project.Outputs, Start: now(), Now: now, Number: 1, UUID: newUUID(), User: c.user(), Project: root, Root: root}
+	if c.flags.IsSet("at") {
+		at, _, err := c.timeFlag("at", zone)
+		if err != nil {
+			return request, err
+		}
+		request.PinClock(at)
+	}
+	return request, err
 }
 
 // zone returns the local zone under its own name, which a flow can read.

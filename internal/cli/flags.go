@@ -70,6 +70,10 @@ func paramFlag() cli.Flag {
 	return listFlag("param", "set the run parameter `KEY=VALUE`", "p", "D")
 }
 
+func atFlag() cli.Flag {
+	return &cli.StringFlag{Name: "at", Usage: "set the clock that the flow sees to `TIME`, or a date"}
+}
+
 // projectFlags are those that change what a project means.
 func projectFlags() []cli.Flag {
 	return []cli.Flag{paramFlag(), listFlag("map", "let a local path stand in for one of the server or cluster: `FROM=TO`"), configFlag()}

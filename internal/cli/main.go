@@ -64,7 +64,12 @@ func Main(args []string, system System) int {
 }
 
 func dispatch(system System, args []string) error {
-	commands := []*cli.Command{runCommand(system), validateCommand(system), testCommand(system), listCommand(system), graphCommand(system), scheduleCommand(system), packCommand(system)}
+	commands := []*cli.Command{runCommand(system), validateCommand(system), testCommand(system), backfillCommand(system), explainCommand(system), listCommand(system), graphCommand(system), scheduleCommand(system), packCommand(system)}
+	commands = append(commands, completionCommand(system))
+	if len(args) > 0 && args[0] == completeWord {
+		complete(system, commands, args[1:])
+		return nil
+	}
 	command, rest := findCommand(commands, args)
 	switch {
 	case wantsHelp(args) && command != nil:

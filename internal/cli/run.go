@@ -28,22 +28,33 @@ func runCommand(system System) *cli.Command {
 Examples:
   flowrun run etl/ nightly -p dt=2020-06-26
   flowrun run etl/nightly.flow --dry-run
+  flowrun run etl/ --from dws_sales --stub-missing
   flowrun run etl.zip --skip 'export_*' -j 2 > run.log`,
 		Flags: slices.Concat(projectFlags(), []cli.Flag{
-			switchFlag("dry-run", "print the order and each final command; start nothing, write nothing", "n"),
 			switchFlag("all", "run every flow in turn"),
-			listFlag("skip", "leave out `JOB`, a full id or a glob"),
-			choiceFlag("on-failure", "the `ACTION` after a failure",
-				string(scheduler.FinishRunning), string(scheduler.CancelAll), string(scheduler.FinishPossible)),
-			switchFlag("in-place", "run in the project's own folder, not in a copy"),
-		}, stubFlags(), dateFlags(), executionFlags(), outputFlags()),
+			atFlag(),
+		}, flowFlags(), stubFlags(), dateFlags(), executionFlags(), outputFlags()),
 		Action: action(system, 2, call.run),
+	}
+}
+
+// flowFlags say which part of a flow runs, and how.
+func flowFlags() []cli.Flag {
+	return []cli.Flag{
+		switchFlag("dry-run", "print the order and each final command; start nothing, write nothing", "n"),
+		listFlag("only", "run just `JOB`, a full id or a glob"),
+		listFlag("from", "run `JOB` and all that comes after it"),
+		listFlag("until", "run `JOB` and all that comes before it"),
+		listFlag("skip", "leave out `JOB`"),
+		choiceFlag("on-failure", "the `ACTION` after a failure",
+			string(scheduler.FinishRunning), string(scheduler.CancelAll), string(scheduler.FinishPossible)),
+		switchFlag("in-place", "run in the project's own folder, not in a copy"),
 	}
 }
 
 // executionFlags are those of every command that starts jobs.
 func executionFlags() []cli.Flag {
-	return []cli.Flag{
+	return append([]cli.Flag{
 		&cli.IntFlag{Name: "jobs", Aliases: []string{"j"}, Value: 10, DefaultText: "10", Usage: "run at most `N` jobs at once", Action: func(_ *cli.Context, jobs int) error {
 			if jobs < 1 {
 				return errors.New("--jobs must be at least 1")
@@ -56,7 +67,7 @@ func executionFlags() []cli.Flag {
 		switchFlag("strict", "also exit 1 if any job failed or was stubbed, or the server would refuse the project"),
 		&cli.StringFlag{Name: "log-dir", Usage: "also append each job's lines to a file in `DIR`"},
 		switchFlag("verbose", "show commands, folders and output properties", "v"),
-	}
+	}, resultFlags()...)
 }
 
 func (c call) run() error {
@@ -64,32 +75,41 @@ func (c call) run() error {
 		return errors.New("name a flow or use --all, not both")
 	}
 	return c.withFlows(func(project *engine.Project, flows []*flow.Flow) error {
-		request, err := c.request(project)
-		if err != nil {
-			return err
-		}
-		request.OnFailure = scheduler.FailureAction(c.flags.String("on-failure"))
-		if request.Skipped, err = project.Match(flows, c.flags.StringSlice("skip")); err != nil {
-			return fmt.Errorf("--skip: %w", err)
-		}
-		stubs, err := c.stubs(project, flows, request, c.stubChoice())
-		if err != nil {
-			return err
-		}
-		request.AssumeInputs = stubs.Missing
-		runs, err := c.planRuns(project, flows, request)
-		if err != nil {
-			return err
-		}
-		if c.flags.Bool("dry-run") {
-			return c.dryRun(project, flows, runs, stubs)
-		}
-		if err := c.checkRunnable(project, flows); err != nil {
-			return err
-		}
-		c.announce(project, flows, request)
-		return (&batch{call: c, project: project, pending: runs, stubs: stubs, several: c.flags.Bool("all") || len(runs) > 1}).run()
+		return c.runFlows(project, flows, c.planRuns, false)
 	})
+}
+
+// runFlows carries out, or only shows, the runs that plan makes of flows. dated means that each is for one date of a range.
+func (c call) runFlows(project *engine.Project, flows []*flow.Flow, plan func(*engine.Project, []*flow.Flow, engine.Request) ([]plannedRun, error), dated bool) error {
+	request, err := c.request(project)
+	if err != nil {
+		return err
+	}
+	request.OnFailure = scheduler.FailureAction(c.flags.String("on-failure"))
+	list := c.flags.StringSlice
+	if err := project.Select(flows, engine.Selection{Only: list("only"), From: list("from"), Until: list("until"), Skip: list("skip")}, &request); err != nil {
+		return err
+	}
+	stubs, err := c.stubs(project, flows, request, c.stubChoice())
+	if err != nil {
+		return err
+	}
+	request.AssumeInputs = stubs.Missing
+	runs, err := plan(project, flows, request)
+	if err != nil {
+		return err
+	}
+	if c.flags.Bool("dry-run") {
+		return c.dryRun(project, flows, runs, stubs)
+	}
+	if err := c.checkRunnable(project, flows); err != nil {
+		return err
+	}
+	c.announce(project, flows, request)
+	return (&batch{
+		call: c, project: project, pending: runs, stubs: stubs,
+		several: dated || c.flags.Bool("all") || len(runs) > 1, dated: dated, stopsEarly: dated && !c.flags.Bool("keep-going"),
+	}).run()
 }
 
 // planRuns makes a run of each flow, or of each action of the coordinators that start it.

@@ -33,7 +33,7 @@ func scheduleCommand(system System) *cli.Command {
 Examples:
   flowrun schedule daily-report/
   flowrun schedule daily-report/ --from-date 2020-03-07 --to-date 2020-03-09`, listedActions, listedTriggers),
-		Flags:  slices.Concat(dateFlags(), projectFlags(), outputFlags()),
+		Flags:  slices.Concat(dateFlags(), []cli.Flag{atFlag()}, projectFlags(), outputFlags()),
 		Action: action(system, 1, call.schedule),
 	}
 }

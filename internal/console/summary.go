@@ -57,12 +57,12 @@ func (r *Run) resultTable(jobs []runner.JobResult) string {
 			remarks = append(remarks, flow.Count(job.Attempts, "attempt"))
 		}
 		if job.Reason != "" {
-			remarks = append(remarks, flow.Shorten(job.Reason, 100))
+			remarks = append(remarks, flow.Shorten(job.Reason, 140))
 		} else if job.Status == runner.Ready {
 			remarks = append(remarks, "not reached")
 		}
 		rows = append(rows, []cell{
-			{text: job.ID, paint: func(text string) string { return r.Style.job(text, r.job(job.ID).position) }},
+			{text: leading(job.ID), paint: func(text string) string { return r.Style.job(text, r.job(job.ID).position) }},
 			{text: string(job.Status), paint: func(text string) string { return r.Style.status(text, job.Status) }},
 			{text: took, right: true},
 			{text: strings.Join(remarks, "; "), paint: r.Style.faint},
@@ -80,7 +80,7 @@ func (r *Run) rootFailure(job runner.JobResult) string {
 	if job.Status != runner.Failed {
 		verb = " was " + strings.ToLower(string(job.Status))
 	}
-	fmt.Fprintf(&out, "%s: %s\n", r.Style.red(Clean(job.ID)+verb), Clean(job.Reason))
+	fmt.Fprintf(&out, "%s: %s\n", r.Style.red(Clean(leading(job.ID))+verb), Clean(job.Reason))
 	lines := r.job(job.ID).tail
 	for _, line := range lines {
 		fmt.Fprintf(&out, "  %s %s\n", r.Style.faint(markOutput), line)
@@ -101,14 +101,18 @@ func (s Style) Runs(summaries []runner.Summary) string {
 		rows[0][0].text = "FOR"
 	}
 	for _, run := range summaries {
+		took := ""
+		if !run.End.IsZero() {
+			took = duration(run.End.Sub(run.Start))
+		}
 		if stubbed := run.Stubbed(); stubbed > 0 {
 			run.Reason = strings.TrimSuffix(flow.Count(stubbed, "job")+" stubbed; "+run.Reason, "; ")
 		}
 		rows = append(rows, []cell{
-			{text: cmp.Or(run.Label, run.Flow)}, {text: run.Run},
+			{text: leading(cmp.Or(run.Label, run.Flow))}, {text: run.Run},
 			{text: string(run.Status), paint: func(text string) string { return s.status(text, run.Status) }},
-			{text: duration(run.End.Sub(run.Start)), right: true},
-			{text: flow.Shorten(run.Reason, 160), paint: s.faint},
+			{text: took, right: true},
+			{text: flow.Shorten(run.Reason, 240), paint: s.faint},
 		})
 	}
 	return table(rows)

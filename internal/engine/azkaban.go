@@ -24,7 +24,7 @@ func (p *Project) loadAzkaban(options Options) {
 func (d azkabanDriver) settings(r Request) scheduler.Settings {
 	settings := scheduler.Settings{
 		Run:       azkaban.Run{Params: r.Params, Start: r.Start, Now: r.Now, ExecID: r.Number, UUID: r.UUID, User: r.User, Root: r.Root},
-		OnFailure: r.OnFailure, Disabled: r.Skipped, Outputs: r.Outputs, Machine: r.machine,
+		OnFailure: r.OnFailure, Disabled: r.Skipped, SkipsInside: r.SkipsInside, Outputs: r.Outputs, Machine: r.machine,
 	}
 	if r.Root == r.Project {
 		settings.TempDir = r.Dir

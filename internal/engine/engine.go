@@ -44,6 +44,7 @@ type driver interface {
 	steps(f *flow.Flow, request Request) []Step
 	parameters(f *flow.Flow, request Request) []string
 	plugins(f *flow.Flow) []string
+	scopes(f *flow.Flow, node *flow.Node, request Request) []scope
 	// laterIDs are those of the nodes that join a flow only as it runs.
 	laterIDs(f *flow.Flow) []string
 }
@@ -97,6 +98,11 @@ type Request struct {
 	OnFailure azkaban.FailureAction
 	// Skipped holds the ids of the nodes that are left out.
 	Skipped map[string]bool
+	// Picked holds the ids that were asked for by name. SkipsInside marks the jobs of a skipped embedded flow as skipped too.
+	Picked      map[string]bool
+	SkipsInside bool
+	// Pinned means that the clock stands still at Start.
+	Pinned bool
 	// Outputs are what jobs that are skipped or stubbed give.
 	Outputs map[string]*props.Layer
 	// Firing is the coordinator's action that this run carries out, or nil. AssumeInputs takes its inputs to be ready.
@@ -113,10 +119,16 @@ type Request struct {
 	machine flow.Machine
 }
 
-// PinClock makes the flow see one time throughout.
+// PinClock makes the flow see one time, in its zone, throughout.
 func (r *Request) PinClock(at time.Time) {
-	at = at.In(r.Start.Location())
-	r.Start, r.Now = at, func() time.Time { return at }
+	r.Start, r.Now, r.Pinned = at, func() time.Time { return at }, true
+}
+
+func (r *Request) pinnedTime() time.Time {
+	if r.Pinned {
+		return r.Start
+	}
+	return time.Time{}
 }
 
 // Rules returns the state machine for one run of f.

@@ -59,8 +59,8 @@ func (d oozieDriver) rules(f *flow.Flow, request Request) runner.Rules {
 	return scheduler.NewScheduler(d.Project, f, settings)
 }
 
-// steps shows every action, whichever way leads to it. What only a run can know stays as it is written.
-func (d oozieDriver) steps(f *flow.Flow, request Request) []Step {
+// job returns the workflow with the properties that the request gives it.
+func (d oozieDriver) job(f *flow.Flow, request Request) *oozie.Job {
 	job := d.Application(f).Job
 	submission := d.Application(f).Submission(request.Params)
 	if firing := request.Firing; firing != nil {
@@ -69,10 +69,15 @@ func (d oozieDriver) steps(f *flow.Flow, request Request) []Step {
 	}
 	// A problem with it is among the findings.
 	if again, problem := d.Submit(submission); problem == nil && again.Pos == job.Pos {
-		job = again
+		return again
 	}
+	return job
+}
+
+// steps shows every action, whichever way leads to it. What only a run can know stays as it is written.
+func (d oozieDriver) steps(f *flow.Flow, request Request) []Step {
 	budget := flow.MaxNodes
-	return jobSteps(job, f, request, "", nil, &budget)
+	return jobSteps(d.job(f, request), f, request, "", nil, &budget)
 }
 
 func jobSteps(job *oozie.Job, f *flow.Flow, request Request, prefix string, callers []flow.Pos, budget *int) []Step {
@@ -83,7 +88,7 @@ func jobSteps(job *oozie.Job, f *flow.Flow, request Request, prefix string, call
 		if prefix != "" {
 			f.Nodes[i].ID = prefix + n.Name
 		}
-		steps[i] = Step{Node: f.Nodes[i], Skipped: request.Skipped[prefix+n.Name]}
+		steps[i] = Step{Node: f.Nodes[i], Skipped: request.Skipped[prefix+n.Name] && n.Kind == oozie.KindAction}
 		if n.Kind != oozie.KindAction || steps[i].Skipped {
 			continue
 		}

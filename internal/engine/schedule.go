@@ -39,6 +39,9 @@ type Period struct{ From, To time.Time }
 func ParseTime(text string, zone *time.Location) (at time.Time, isDate bool, err error) {
 	for _, layout := range []string{time.DateOnly, time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04Z0700", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateTime, "2006-01-02 15:04"} {
 		if at, err := time.ParseInLocation(layout, strings.TrimSpace(text), zone); err == nil {
+			if name, offset := at.Zone(); name == "" {
+				at = at.In(time.FixedZone(at.Format("GMT-07:00"), offset))
+			}
 			return at, layout == time.DateOnly, nil
 		}
 	}

@@ -3,6 +3,7 @@ package azkaban
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"flowrun/condition"
 	"flowrun/flow"
@@ -55,12 +56,17 @@ func (s *Scheduler) testMacro(n *node) *objection {
 	cause := s.worstCause(n.Parents)
 	reason := describeEnd(cause)
 	if cause.status == runner.Cancelled {
-		reason = "the branch at " + cause.ID + " was not taken"
+		reason = describeBranch(cause)
 	}
 	if macro == condition.OneSuccess {
 		reason = "one_success does not hold: " + reason
 	}
 	return &objection{reason, cause}
+}
+
+func describeBranch(n *node) string {
+	why, _, _ := strings.Cut(strings.TrimPrefix(n.reason, "its condition is false: "), "; ")
+	return "the branch at " + n.ID + " was not taken (" + flow.Shorten(why, 200) + ")"
 }
 
 // worstCause returns the root of the bad ends among nodes, a failure before a branch not taken, or nil.

@@ -17,7 +17,7 @@ func (s *Scheduler) flowStatus(f *node) (status runner.Status, reason string, ca
 	case cause == nil:
 		return runner.Succeeded, "", nil
 	case cause.status == runner.Cancelled && s.killed == "":
-		return runner.Killed, "the branch at " + cause.ID + " was not taken, and the server calls a flow with a cancelled end job KILLED", cause
+		return runner.Killed, describeBranch(cause) + ", and the server calls a flow with a cancelled end job KILLED", cause
 	}
 	return runner.Killed, describeEnd(cause) + ", so an end job did not run", cause
 }

@@ -29,6 +29,8 @@ type Settings struct {
 	OnFailure FailureAction
 	// Disabled holds the ids of the nodes to skip.
 	Disabled map[string]bool
+	// SkipsInside ends the nodes of a skipped embedded flow as SKIPPED. The server leaves them as they were.
+	SkipsInside bool
 	// Outputs are what skipped jobs give, by their ids.
 	Outputs map[string]*props.Layer
 	Machine flow.Machine
@@ -73,6 +75,8 @@ type node struct {
 	visible props.Stack
 	// cause is the node at the root of this one's bad end, perhaps itself.
 	cause *node
+	// reason is why it ended as it did.
+	reason string
 	// unfinished and failure are a flow's: how many of its nodes have yet to end, and the job that marked it as failed.
 	unfinished int
 	failure    *node
@@ -163,7 +167,7 @@ func (s *Scheduler) state(n *flow.Node) *node {
 }
 
 func (s *Scheduler) publish(n *node, change runner.Change) {
-	n.status, change.Job = change.Status, n.ID
+	n.status, n.reason, change.Job = change.Status, change.Reason, n.ID
 	s.step.Events = append(s.step.Events, change)
 }
 
@@ -186,10 +190,7 @@ func (s *Scheduler) decide(n *node) {
 	switch {
 	case s.aborted != "":
 	case n.status == runner.Disabled:
-		if given := s.settings.Outputs[n.ID]; given != nil {
-			n.output, n.visible = given, props.Stack{given}
-		}
-		s.end(n, runner.Change{Status: runner.Skipped, Reason: "left out of this run"}, nil)
+		s.skip(n)
 	case objection != nil:
 		s.end(n, runner.Change{Status: runner.Cancelled, Reason: objection.reason}, objection.cause)
 	default:
@@ -202,6 +203,22 @@ func (s *Scheduler) decide(n *node) {
 			s.queue(n, runner.Change{}, 0)
 		}
 	}
+}
+
+// skip hands on what was given for the node, or for the jobs inside it.
+func (s *Scheduler) skip(n *node) {
+	change := runner.Change{Status: runner.Skipped, Reason: "left out of this run"}
+	var given []props.Entry
+	for _, inner := range flow.Reach(n.Inner, func(inner *flow.Node) []*flow.Node { return inner.Inner }) {
+		if given = append(given, s.settings.Outputs[inner.ID].Entries()...); s.settings.SkipsInside {
+			s.publish(s.state(inner), change)
+		}
+	}
+	if given = append(given, s.settings.Outputs[n.ID].Entries()...); len(given) > 0 {
+		n.output = props.NewLayer("output given for "+n.ID, given)
+		n.visible = props.Stack{n.output}
+	}
+	s.end(n, change, nil)
 }
 
 func (s *Scheduler) queue(n *node, change runner.Change, delay time.Duration) {

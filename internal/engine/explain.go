@@ -1,0 +1,117 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"flowrun/flow"
+	"flowrun/flow/oozie"
+	"flowrun/flow/props"
+)
+
+// Explanation says where each property of a job comes from.
+type Explanation struct {
+	Flow       string
+	Step       Step
+	Properties []Property
+	// Parameters are the names that the flow still needs.
+	Parameters []string
+}
+
+// Property is a value in force, and the definitions that it beats, strongest first.
+type Property struct {
+	Key string `json:"key"`
+	// Value is Written with its references filled in.
+	Value string `json:"value"`
+	Definition
+	Overrides []Definition `json:"overrides,omitempty"`
+}
+
+// Definition is one place where a property is set. A value that no file holds has no position.
+type Definition struct {
+	Written string `json:"written"`
+	Source  string `json:"source"`
+	flow.Pos
+}
+
+// scope is a set of properties, and how one of them reads once it is resolved.
+type scope struct {
+	stack props.Stack
+	value func(key string) string
+}
+
+// Explain looks a job up in the first of flows that has it.
+func (p *Project) Explain(flows []*flow.Flow, job string, request Request) (Explanation, error) {
+	var all []string
+	for _, f := range flows {
+		ids := p.IDs(f)
+		if all = append(all, ids...); !slices.Contains(ids, job) {
+			continue
+		}
+		if coordinators := p.Coordinators([]*flow.Flow{f}); len(coordinators) > 0 {
+			// Without known times, the values that the workflow was checked with will do.
+			if firings, _, _ := coordinators[0].Firings(Period{From: request.pinnedTime()}, request.Start, 1); len(firings) > 0 {
+				request.Firing = &firings[0]
+			}
+		}
+		steps := Flatten(p.steps(f, request))
+		i := slices.IndexFunc(steps, func(step Step) bool { return step.ID == job })
+		if i < 0 {
+			return Explanation{}, fmt.Errorf("the sub-workflow with %q cannot be read with these parameters", job)
+		}
+		e := Explanation{Flow: f.Name, Step: steps[i], Parameters: p.Parameters(f, request)}
+		for _, scope := range p.driver.scopes(f, steps[i].Node, request) {
+			e.Properties = append(e.Properties, p.properties(scope)...)
+		}
+		return e, nil
+	}
+	return Explanation{}, unknownJob(job, all)
+}
+
+func (p *Project) properties(s scope) []Property {
+	var properties []Property
+	index := map[string]int{}
+	for _, layer := range s.stack {
+		for _, entry := range slices.Backward(layer.Entries()) {
+			p.Secrets.Learn(entry.Key, entry.Value)
+			definition := Definition{p.Secrets.Value(entry.Key, entry.Value), layer.Source, entry.KeyPos}
+			i, known := index[entry.Key]
+			if !known {
+				p.Secrets.Learn(entry.Key, s.value(entry.Key))
+				index[entry.Key] = len(properties)
+				properties = append(properties, Property{Key: entry.Key, Value: p.Secrets.Value(entry.Key, s.value(entry.Key)), Definition: definition})
+			} else if definition != properties[i].Definition && !slices.Contains(properties[i].Overrides, definition) {
+				properties[i].Overrides = append(properties[i].Overrides, definition)
+			}
+		}
+	}
+	slices.SortStableFunc(properties, func(a, b Property) int { return cmp.Compare(a.Key, b.Key) })
+	return properties
+}
+
+func (d azkabanDriver) scopes(f *flow.Flow, node *flow.Node, request Request) []scope {
+	own, run := d.Flow(f), d.settings(request).Run
+	stack := own.GivenProps(node, own.FlowProps(&run), request.Outputs)
+	if node.Embeds {
+		return []scope{{stack, stack.Get}}
+	}
+	stack = own.JobProps(node, stack, &run, 0)
+	return []scope{{stack, own.Launch(node, stack, &run, own.Files(&run)).Value}}
+}
+
+// scopes gives the job's properties, which expressions read, and then the action's own configuration.
+func (d oozieDriver) scopes(f *flow.Flow, node *flow.Node, request Request) []scope {
+	job := d.job(f, request)
+	names := strings.Split(node.ID, ":")
+	for _, caller := range names[:len(names)-1] {
+		job = job.Resolve(job.Node(caller), nil).Child
+	}
+	scopes := []scope{{job.Conf.Stack, job.Conf.Value}}
+	if n := job.Node(node.Name); n.Kind == oozie.KindAction {
+		config := job.Resolve(n, nil).Config
+		scopes = append(scopes, scope{job.WrittenConfig(n, config), config.Value})
+	}
+	return scopes
+}
