@@ -25,12 +25,17 @@ type execution struct {
 	request    engine.Request
 	stubs      runner.Stubs
 	interrupts *interrupts
+	results    *results
 	// several means that the command has other runs, and overlaps that they go on at the same time.
 	several, overlaps bool
 
-	record  record.Run
-	copy    *workspace.Copy
-	journal *record.Journal
+	record   record.Run
+	copy     *workspace.Copy
+	journal  *record.Journal
+	retryLog *record.RetryLog
+	// kept and notes are a retry's: the results that it takes over, and what it has to say first.
+	kept  map[string]runner.Result
+	notes []runner.Note
 }
 
 // open makes the run's folder, with its copy of the project and its journal.
@@ -44,36 +49,72 @@ func (e *execution) open() error {
 			return fmt.Errorf("cannot use --log-dir %s: %w", dir, flow.Cause(err))
 		}
 	}
-	if e.record, err = home.NewRun(); err != nil {
+	// Runs that were cut off must not pile up whole copies of their projects.
+	for _, run := range home.Unpruned() {
+		run.Prune()
+	}
+	if e.record, e.journal, err = home.NewRun(e.origin()); err != nil {
 		return err
 	}
 	r := &e.request
 	r.Number, r.UUID, r.Start, r.Dir, r.Cluster = e.record.Number, newUUID(), r.Now(), e.record.Dir, cmp.Or(r.Cluster, e.record.ClusterDir())
-	if !e.flags.Bool("in-place") {
-		r.Root = e.record.WorkDir()
-		e.copy, err = workspace.Make(e.project.Tree, r.Root, func() error { return context.Cause(e.interrupts.ctx) })
-	}
-	if err == nil {
-		origin := record.Origin{Project: r.Project}
-		// Without it the run is only harder to find again.
-		origin.Dir, _ = os.Getwd()
-		e.journal, err = e.record.NewJournal(origin)
-	}
-	if err != nil {
+	if err = e.furnish(); err != nil {
 		// No job has run, so there is nothing to keep.
-		_ = os.RemoveAll(e.record.Dir)
+		_, _ = e.record.Remove(), e.journal.Close()
 	}
 	return err
 }
 
+func (e *execution) origin() record.Origin {
+	origin := record.Origin{Project: e.request.Project, Flow: e.flow.Name, Label: e.request.Label, Time: time.Now()}
+	// Without it the run is only harder to find again.
+	origin.StartedIn, _ = os.Getwd()
+	if e.request.Cluster != "" {
+		origin.ClusterOf = filepath.Base(filepath.Dir(e.request.Cluster))
+	}
+	if e.earlier != nil {
+		origin.RetryOf = e.earlier.ID()
+	}
+	return origin
+}
+
+// furnish puts in the run's folder all that must be there before the first job starts.
+func (e *execution) furnish() error {
+	if !e.flags.Bool("in-place") {
+		e.request.Root = e.record.WorkDir()
+		if err := e.copyProject(); err != nil {
+			return err
+		}
+	}
+	graph := e.graph()
+	if e.earlier != nil {
+		if err := e.takeOver(graph); err != nil {
+			return err
+		}
+	}
+	return e.startRetryLog(graph)
+}
+
+func (e *execution) copyProject() (err error) {
+	if err := e.record.MarkUnpruned(); err != nil {
+		return err
+	}
+	if e.copy, err = workspace.Make(e.project.Tree, e.request.Root, e.stopped); err != nil {
+		return err
+	}
+	return e.copy.Save()
+}
+
+func (e *execution) stopped() error { return context.Cause(e.interrupts.ctx) }
+
 func (e *execution) run() (runner.Summary, error) {
-	observers := e.secrets.Observer(e.observers())
+	observers := runner.Observers{e.retryLog, e.secrets.Observer(e.observers())}
 	summary, err := e.execute(observers)
-	if e.copy != nil {
-		e.copy.Prune()
+	if e.copy != nil && e.copy.Prune() {
+		e.record.MarkPruned()
 	}
 	summary.Files = e.record.Written()
-	return e.secrets.Summary(summary), cmp.Or(err, observers.Observe(summary), e.journal.Close())
+	return e.secrets.Summary(summary), cmp.Or(err, observers.Observe(summary), e.retryLog.Close(), e.journal.Close())
 }
 
 func (e *execution) observers() runner.Observers {
@@ -86,10 +127,21 @@ func (e *execution) observers() runner.Observers {
 		logs := console.NewLogDir(dir)
 		observers, logPath = append(observers, logs), logs.LogPath
 	}
+	if e.flags.String("report") != "" {
+		observers = append(observers, e.page(e.results).Observer(e.flow))
+	}
+	if e.wantsResults() {
+		observers = append(observers, e.results.observer())
+	}
+	if e.json() && e.onGitHub() {
+		return append(observers, jsonout.NewEvents(jsonout.Inert{Out: e.Stdout}))
+	}
 	if e.json() {
 		return append(observers, jsonout.NewEvents(e.Stdout))
 	}
 	options := console.RunOptions{Style: e.style(e.Stdout), Verbose: e.flags.Bool("verbose"), Labelled: e.overlaps, LogPath: logPath}
+	options.Group, options.Quiet = e.flags.String("output") == outputGroup, e.flags.Bool("quiet")
+	options.SpillDir, options.GitHub = e.record.Dir, e.onGitHub()
 	if !e.overlaps {
 		options.Columns = e.columns()
 	}
@@ -101,7 +153,7 @@ func (e *execution) execute(observer runner.Observer) (runner.Summary, error) {
 	e.stubs.Real = local
 	summary, err := runner.Run(e.interrupts.ctx, e.project.Rules(e.flow, e.request), e.secrets.Executor(e.stubs), observer, runner.Options{
 		Run: e.record.ID(), Flow: e.flow.Name, Label: e.request.Label, Speakers: e.project.Speakers(e.flow), Slots: e.flags.Int("jobs"),
-		Timeout: e.flags.Duration("timeout"), JobTimeout: e.flags.Duration("job-timeout"),
+		Timeout: e.flags.Duration("timeout"), JobTimeout: e.flags.Duration("job-timeout"), Kept: e.kept, Notes: e.notes,
 	})
 	for _, job := range local.Close() {
 		err = cmp.Or(err, observer.Observe(runner.Note{Time: time.Now(), Job: job, Level: runner.Warning,

@@ -70,6 +70,9 @@ func (c call) test(project *engine.Project) error {
 	if err != nil {
 		return err
 	}
+	if err := c.checkFiles(project); err != nil {
+		return err
+	}
 	interrupts := watchSignals()
 	defer interrupts.release()
 	var results []scenario.Result
@@ -90,7 +93,7 @@ func (c call) test(project *engine.Project) error {
 	} else {
 		err = c.print(c.style(c.Stdout).ScenarioTotal(len(results), failed))
 	}
-	if err = errors.Join(err, c.writeFile("junit", func(out io.Writer) error { return junit.Write(out, c.scenarioSuite(project, results)) })); err == nil && failed > 0 {
+	if err = errors.Join(err, c.writeFile("junit", func(out io.Writer) error { return junit.Write(out, c.scenarioSuite(project, results), c.secrets.Text) })); err == nil && failed > 0 {
 		return exitFailed
 	}
 	return err
@@ -99,7 +102,7 @@ func (c call) test(project *engine.Project) error {
 func (c call) runTest(test *scenario.Test, interrupts *interrupts) (scenario.Result, error) {
 	var observer runner.Observer = runner.Observers{}
 	if c.flags.Bool("verbose") && !c.json() {
-		observer = console.NewRun(c.Stdout, console.RunOptions{Style: c.style(c.Stdout)})
+		observer = console.NewRun(c.Stdout, console.RunOptions{Style: c.style(c.Stdout), GitHub: c.onGitHub()})
 	}
 	options := runner.LocalOptions{Env: c.Env, Grace: 30 * time.Second, Force: interrupts.again}
 	result, err := test.Run(interrupts.ctx, options, c.secrets.Executor, c.secrets.Observer(observer))

@@ -15,6 +15,12 @@ import (
 type RunOptions struct {
 	Style   Style
 	Verbose bool
+	// Group holds each job's lines back until it ends. Quiet does so too, and shows only those of a failure.
+	Group, Quiet bool
+	// SpillDir is where held lines wait once they are many. If it is empty, that is the system's temporary folder.
+	SpillDir string
+	// GitHub means that GitHub Actions reads the output.
+	GitHub bool
 	// Labelled puts the run's label on each line, for when several runs share the screen.
 	Labelled bool
 	// Columns returns the terminal's width. If it is nil, there is no live line of progress.
@@ -35,6 +41,9 @@ type Run struct {
 	jobs     map[string]*shownJob
 	width    int
 	progress *progress
+	// groups are those of the jobs whose lines are being held back.
+	groups  map[string]*group
+	scratch []byte
 }
 
 type shownJob struct {
@@ -48,7 +57,7 @@ type shownJob struct {
 
 // NewRun shows a run on out.
 func NewRun(out io.Writer, options RunOptions) *Run {
-	return &Run{RunOptions: options, out: out, jobs: map[string]*shownJob{}}
+	return &Run{RunOptions: options, out: out, jobs: map[string]*shownJob{}, groups: map[string]*group{}}
 }
 
 // Observe implements runner.Observer. Each write holds whole lines, so those of two jobs never mix.
@@ -62,22 +71,29 @@ func (r *Run) Observe(event runner.Event) error {
 	case runner.Added:
 		r.tally.Add(event)
 		r.progress.add(len(event.Jobs))
+		r.expect(event.Jobs)
+		out = r.dissolve(out, event.Outer)
 	case runner.Change:
-		out = r.change(out, event)
+		lines, result := r.change(event)
+		out = r.settle(out, lines, result)
 	case runner.Output:
 		job := r.job(event.Job)
 		job.tail = job.tail.add(event.Lines)
 		prefix := r.prefix(event.Time, event.Job) + r.Style.job(markOutput, job.position) + " "
-		out = appendOutput(out, prefix, event.Lines, r.flush)
+		if r.Group || r.Quiet {
+			out = r.hold(out, prefix, event)
+		} else {
+			out = appendOutput(out, prefix, event.Lines, r.flush)
+		}
 	case runner.Note:
 		if event.Level != runner.Detail || r.Verbose {
 			r.job(event.Job).advice = event.Help
-			out = appendRemark(out, r.prefix(event.Time, event.Job), r.Style.describeNote(event))
+			out = r.say(out, event.Job, appendRemark(nil, r.prefix(event.Time, event.Job), r.Style.describeNote(event)))
 		}
 	case runner.Summary:
 		r.progress.stop()
 		r.progress = nil
-		out = append(out, r.summary(event)...)
+		out = append(r.dissolveAll(out), r.summary(event)...)
 	}
 	r.buffer = r.flush(r.progress.draw(out))
 	return r.err
@@ -85,7 +101,7 @@ func (r *Run) Observe(event runner.Event) error {
 
 func (r *Run) flush(text []byte) []byte {
 	if r.err == nil && len(text) > 0 {
-		if _, err := r.out.Write(text); err != nil {
+		if _, err := r.out.Write(r.defuse(text)); err != nil {
 			r.err = fmt.Errorf("cannot write the output: %w", flow.Cause(err))
 		}
 	}
@@ -109,6 +125,9 @@ func (r *Run) begin(out []byte, began runner.Began) []byte {
 	if r.Columns != nil {
 		r.progress = startProgress(r.Style, len(began.Jobs), r.Columns, r.redraw)
 	}
+	if r.expect(began.Jobs); r.Quiet {
+		return out
+	}
 	out = fmt.Appendf(out, "%s: %s", r.Style.title(began.Flow, began.Label), flow.Count(jobs, "job"))
 	if began.Run != "" {
 		out = append(out, ", run "+began.Run...)
@@ -122,8 +141,9 @@ func (r *Run) redraw() {
 	r.buffer = r.flush(r.progress.draw(r.progress.erase(r.buffer[:0])))
 }
 
-func (r *Run) change(out []byte, change runner.Change) []byte {
-	result := r.tally.Apply(change)
+// change returns the lines that tell of it.
+func (r *Run) change(change runner.Change) (out []byte, result runner.JobResult) {
+	result = r.tally.Apply(change)
 	r.progress.count(result)
 	// Only the last attempt of a job that ends badly is shown again.
 	if change.Status == runner.Running || change.Status.Good() {
@@ -140,7 +160,7 @@ func (r *Run) change(out []byte, change runner.Change) []byte {
 		}
 		out = appendRemark(out, r.prefix(change.Time, change.Job), line)
 	}
-	return out
+	return out, result
 }
 
 func (r *Run) job(id string) *shownJob {

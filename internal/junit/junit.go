@@ -64,16 +64,25 @@ type remark struct {
 	Text    string `xml:",chardata"`
 }
 
-// Write writes one document. The encoder replaces any character that XML cannot hold.
-func Write(out io.Writer, suites []Suite) error {
+func (c Case) masked(mask func(string) string) Case {
+	for _, text := range []*string{&c.Class, &c.Name, &c.Failure, &c.Skipped, &c.Detail, &c.Output} {
+		*text = mask(*text)
+	}
+	return c
+}
+
+// Write writes one document. Each text goes through mask before it is encoded, which would disguise a secret.
+// The encoder replaces any character that XML cannot hold.
+func Write(out io.Writer, suites []Suite, mask func(string) string) error {
 	document := struct {
 		XMLName xml.Name `xml:"testsuites"`
 		counts
 		Suites []suiteElement `xml:"testsuite"`
 	}{counts: counts{Time: seconds(0)}}
 	for _, suite := range suites {
-		element := suiteElement{Name: suite.Name, counts: counts{Time: seconds(0)}}
+		element := suiteElement{Name: mask(suite.Name), counts: counts{Time: seconds(0)}}
 		for _, one := range suite.Cases {
+			one = one.masked(mask)
 			written := caseElement{Class: one.Class, Name: one.Name, Time: seconds(one.Duration), Output: one.Output}
 			if one.Failure != "" {
 				written.Failure = &remark{one.Failure, one.Detail}

@@ -1,0 +1,144 @@
+package console
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"time"
+
+	"flowrun/flow"
+	"flowrun/runner"
+)
+
+// groupMemory is the bytes of one job that are held in memory. The rest waits in a file.
+const groupMemory = 64 << 10
+
+// group is a job's finished lines, held back until it ends.
+type group struct {
+	// The first spilled bytes of file come before text.
+	file    *os.File
+	spilled int64
+	text    []byte
+}
+
+func (g *group) spill(dir string) (err error) {
+	if g.file == nil {
+		if g.file, err = os.CreateTemp(dir, "output-"); err != nil {
+			return err
+		}
+		// Without a name, not even kill -9 leaves it behind.
+		_ = os.Remove(g.file.Name())
+	}
+	if _, err := g.file.WriteAt(g.text, g.spilled); err != nil {
+		return err
+	}
+	g.spilled, g.text = g.spilled+int64(len(g.text)), g.text[:0]
+	return nil
+}
+
+func (g *group) clear() {
+	if g.file != nil {
+		_ = g.file.Close()
+	}
+	*g = group{}
+}
+
+// expect starts a group for each job. An embedded flow gets none, as its start belongs before its jobs.
+func (r *Run) expect(nodes []runner.Node) {
+	for _, node := range nodes {
+		if (r.Group || r.Quiet) && !node.Embeds && r.groups[node.ID] == nil {
+			r.groups[node.ID] = &group{}
+		}
+	}
+}
+
+// say appends lines about a job to out, or to the job's group if it has one.
+func (r *Run) say(out []byte, id string, lines []byte) []byte {
+	g := r.groups[id]
+	switch {
+	case g == nil && r.Quiet:
+		return out
+	case g == nil:
+		return append(out, lines...)
+	}
+	if g.text = append(g.text, r.defuse(lines)...); len(g.text) <= groupMemory {
+		return out
+	}
+	if err := g.spill(r.SpillDir); err != nil {
+		text := fmt.Sprintf("cannot hold its lines back (%v), so here are those so far", flow.Cause(err))
+		out = appendRemark(out, r.prefix(time.Now(), id), remark{markWarning, text, "", r.Style.yellow})
+		out = r.release(out, id)
+		r.groups[id] = g
+	}
+	return out
+}
+
+// hold is say for a job's own output.
+func (r *Run) hold(out []byte, prefix string, output runner.Output) []byte {
+	keep := func(lines []byte) []byte {
+		out = r.say(out, output.Job, lines)
+		return lines[:0]
+	}
+	r.scratch = keep(appendOutput(r.scratch, prefix, output.Lines, keep))
+	return out
+}
+
+// settle takes the lines about a change, and shows or drops the job's group if the change ends it.
+func (r *Run) settle(out, lines []byte, job runner.JobResult) []byte {
+	g := r.groups[job.ID]
+	failed := job.Status == runner.Failed || job.Status.Bad() && job.Attempts > 0 && !job.Embeds
+	switch {
+	case g == nil && failed:
+		return append(out, lines...)
+	case g != nil && r.Quiet && job.Status == runner.Running && job.Attempts > 1:
+		g.clear()
+	case g != nil && r.Quiet && job.Status.Ended() && !failed:
+		g.clear()
+		delete(r.groups, job.ID)
+	}
+	if out = r.say(out, job.ID, lines); job.Status.Ended() {
+		out = r.release(out, job.ID)
+	}
+	return out
+}
+
+// release shows a job's group and ends it.
+func (r *Run) release(out []byte, id string) []byte {
+	g := r.groups[id]
+	if g == nil {
+		return out
+	}
+	delete(r.groups, id)
+	defer g.clear()
+	if g.spilled == 0 {
+		return append(out, g.text...)
+	}
+	if out = r.flush(out); r.err == nil {
+		parts := io.MultiReader(io.NewSectionReader(g.file, 0, g.spilled), bytes.NewReader(g.text))
+		// With its WriteTo hidden, a stream that runs share takes all of it in one ReadFrom.
+		if _, err := io.Copy(r.out, struct{ io.Reader }{parts}); err != nil {
+			r.err = fmt.Errorf("cannot write the output: %w", flow.Cause(err))
+		}
+	}
+	return out
+}
+
+// dissolve ends the group of a job that has not failed, or not yet.
+func (r *Run) dissolve(out []byte, id string) []byte {
+	if g := r.groups[id]; g != nil && r.Quiet {
+		g.clear()
+	}
+	return r.release(out, id)
+}
+
+// dissolveAll is for the jobs whose end never came.
+func (r *Run) dissolveAll(out []byte) []byte {
+	inOrder := func(a, b string) int { return r.job(a).position - r.job(b).position }
+	for _, id := range slices.SortedFunc(maps.Keys(r.groups), inOrder) {
+		out = r.dissolve(out, id)
+	}
+	return out
+}

@@ -1,0 +1,23 @@
+package console
+
+import (
+	"bytes"
+	"strconv"
+	"strings"
+)
+
+// leading prepares a name that starts a line, where GitHub Actions would obey "::".
+func leading(name string) string {
+	if strings.HasPrefix(strings.TrimSpace(name), "::") {
+		return strconv.Quote(name)
+	}
+	return name
+}
+
+// defuse breaks up the older form of a workflow command, which counts anywhere in a line, so that no prefix stops it.
+func (r *Run) defuse(text []byte) []byte {
+	if !r.GitHub || !bytes.Contains(text, []byte("##[")) {
+		return text
+	}
+	return bytes.ReplaceAll(text, []byte("##["), []byte("## ["))
+}

@@ -1,0 +1,62 @@
+package junit
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"flowrun/runner"
+)
+
+// RunSuite has a case for each job of a run, and one for the flow itself if it failed although no job did.
+func RunSuite(run runner.Summary, lastLines func(job string) []string) Suite {
+	suite := Suite{Name: run.Flow}
+	if run.Label != "" {
+		suite.Name += " for " + run.Label
+	}
+	for _, job := range run.Jobs {
+		if !job.Embeds {
+			suite.Cases = append(suite.Cases, jobCase(suite.Name, job, lastLines(job.ID)))
+		}
+	}
+	if !run.OK && !suite.Failed() {
+		suite.Cases = append(suite.Cases, Case{Class: suite.Name, Name: "(flow)", Failure: explained(string(run.Status), run.Reason)})
+	}
+	return suite
+}
+
+// Failed reports whether any case did.
+func (s Suite) Failed() bool {
+	return slices.ContainsFunc(s.Cases, func(one Case) bool { return one.Failure != "" })
+}
+
+func jobCase(class string, job runner.JobResult, lines []string) Case {
+	one := Case{Class: class, Name: job.ID, Duration: job.Duration()}
+	verdict := explained(string(job.Status), job.Reason)
+	if job.Stubbed {
+		verdict = "stubbed, " + verdict
+	}
+	if job.Help != "" {
+		lines = append(slices.Clip(lines), "help: "+job.Help)
+	}
+	detail := strings.Join(append([]string{verdict}, lines...), "\n")
+	switch {
+	case job.Status == runner.Failed || job.Attempts > 0 && !job.Status.Good():
+		one.Failure, one.Detail = verdict, detail
+	case job.Status == runner.Skipped || job.Stubbed:
+		// A stub proves nothing about its job, so it must not count as a pass.
+		one.Skipped = verdict
+	case job.Status == runner.FailedSucceeded:
+		one.Output = detail
+	case job.Status != runner.Succeeded:
+		one.Skipped = explained("not run", cmp.Or(job.Reason, "not reached"))
+	}
+	return one
+}
+
+func explained(what, reason string) string {
+	if reason == "" {
+		return what
+	}
+	return what + ": " + reason
+}
