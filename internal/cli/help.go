@@ -37,8 +37,11 @@ Examples:
 // six times over, which pushes every description off the screen.
 func commandHelp(command *cli.Command) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "flowrun %s: %s\n\nUsage: flowrun %[1]s %[3]s [flags]\n\n%s\n\nFlags:\n",
-		command.Name, command.Usage, command.ArgsUsage, command.Description)
+	fmt.Fprintf(&text, "flowrun %s: %s\n\nUsage: flowrun %[1]s %[3]s", command.Name, command.Usage, command.ArgsUsage)
+	if len(command.Flags) == 0 {
+		return text.String() + "\n\n" + command.Description + "\n"
+	}
+	fmt.Fprintf(&text, " [flags]\n\n%s\n\nFlags:\n", command.Description)
 	for _, flag := range command.Flags {
 		described := flag.(cli.DocGenerationFlag)
 		var names []string
