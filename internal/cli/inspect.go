@@ -8,6 +8,12 @@ import (
 	"flowrun/flow"
 	"flowrun/internal/engine"
 	"flowrun/internal/jsonout"
+	"flowrun/internal/picture"
+)
+
+const (
+	formatDOT     = "dot"
+	formatMermaid = "mermaid"
 )
 
 func listCommand(system System) *cli.Command {
@@ -39,18 +45,23 @@ func (c call) list() error {
 func graphCommand(system System) *cli.Command {
 	return &cli.Command{
 		Name:        "graph",
-		Usage:       "show which job waits for which",
+		Usage:       "draw which job waits for which",
 		ArgsUsage:   "[PATH [FLOW]]",
-		Description: "With no FLOW, every flow is shown.\n\nExamples:\n  flowrun graph etl/ nightly\n  flowrun graph etl/ --format json",
-		Flags:       append(projectFlags(), outputFlags()...),
+		Description: "With no FLOW, every flow is shown.\n\nExamples:\n  flowrun graph etl/ nightly\n  flowrun graph etl/ --format dot | dot -Tsvg > etl.svg\n  flowrun graph etl/ --format mermaid",
+		Flags:       append(projectFlags(), outputFlags(formatDOT, formatMermaid)...),
 		Action:      action(system, 2, call.graph),
 	}
 }
 
 func (c call) graph() error {
 	return c.withFlows(func(_ *engine.Project, flows []*flow.Flow) error {
-		if c.json() {
+		switch c.flags.String("format") {
+		case formatJSON:
 			return jsonout.Graph(c.Stdout, flows)
+		case formatDOT:
+			return c.print(picture.DOT(flows, c.secrets.Text))
+		case formatMermaid:
+			return c.print(picture.Mermaid(flows, c.secrets.Text))
 		}
 		texts := make([]string, len(flows))
 		for i, f := range flows {

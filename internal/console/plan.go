@@ -145,26 +145,6 @@ func stepNumbers(f *flow.Flow) (first []int, highest int) {
 	return first, highest
 }
 
-// Graph writes a flow's nodes, each with what it waits for.
-func (s Style) Graph(f *flow.Flow) string {
-	rows := make([][]cell, len(f.Nodes))
-	for i, node := range f.Nodes {
-		var needs []string
-		if len(node.Parents) > 0 {
-			needs = append(needs, "after "+strings.Join(arrivals(node), ", "))
-		}
-		if node.Condition != "" {
-			needs = append(needs, "if "+node.Condition)
-		}
-		rows[i] = []cell{
-			{text: strings.Repeat("  ", node.Depth()+1) + node.ID, paint: func(text string) string { return s.job(text, i) }},
-			{text: node.Type, paint: s.faint},
-			{text: strings.Join(needs, "  ")},
-		}
-	}
-	return s.bold("flow "+Clean(f.Name)) + "\n" + table(rows)
-}
-
 // List writes a line for each flow.
 func (s Style) List(outlines []engine.Outline) string {
 	rows := [][]cell{s.header("FLOW", "JOBS", "FILE", "NEEDS")}
