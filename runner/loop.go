@@ -20,6 +20,10 @@ type Options struct {
 	Timeout, JobTimeout time.Duration
 	// NoWaits starts a retry at once.
 	NoWaits bool
+	// Kept holds the results of jobs that need not run, as an earlier run has done their work.
+	Kept map[string]Result
+	// Notes are published before the first job starts.
+	Notes []Note
 }
 
 // Run drives rules to their end, and returns the summary without publishing it, so that the caller can add to it.
@@ -38,6 +42,10 @@ func Run(ctx context.Context, rules Rules, executor Executor, observer Observer,
 		held:      map[string]*heldTask{}, news: make(chan news),
 	}
 	l.publish(began)
+	for _, note := range options.Notes {
+		note.Time = began.Time
+		l.publish(note)
+	}
 	l.run(ctx)
 	l.tally.Outcome, l.tally.End = rules.Outcome(), time.Now()
 	return l.tally.Summary, l.err
@@ -66,6 +74,8 @@ type heldTask struct {
 	backoff *time.Timer
 	cancel  context.CancelFunc
 	killed  bool
+	// answered marks a task that has a kept result, and so nothing to kill.
+	answered bool
 }
 
 type news struct {
@@ -155,7 +165,10 @@ func (l *loop) apply(step Step) {
 	for _, task := range step.Tasks {
 		held := &heldTask{Task: task}
 		l.held[task.Job] = held
-		if task.Delay > 0 && !l.NoWaits {
+		if result, kept := l.Kept[task.Job]; kept {
+			held.answered = true
+			l.results = append(l.results, news{task: held, result: result})
+		} else if task.Delay > 0 && !l.NoWaits {
 			held.backoff = time.AfterFunc(task.Delay, func() { l.news <- news{task: held, kind: taskDue} })
 		} else {
 			heap.Push(&l.waiting, held)
@@ -216,7 +229,7 @@ func (l *loop) stop(reason string, affected func(*heldTask) bool) {
 }
 
 func (l *loop) kill(task *heldTask) {
-	if task.killed {
+	if task.killed || task.answered {
 		return
 	}
 	task.killed = true

@@ -59,6 +59,8 @@ type Result struct {
 	Killed  bool
 	Stubbed bool
 	Output  *props.Layer
+	// Reason is what there is to say of a success.
+	Reason string
 }
 
 // Executor carries tasks out. Real, dry and stubbed runs differ only in theirs.

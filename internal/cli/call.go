@@ -34,6 +34,8 @@ type call struct {
 	paths []config.Path
 	// namedConfig is the file of --config, or nil. It is read once, however many projects there are.
 	namedConfig *config.Config
+	// earlier is the run that a retry continues, or nil.
+	earlier *earlierRun
 }
 
 // action checks the number of arguments, and reads the shared flags, before it calls do. A negative most allows any number.

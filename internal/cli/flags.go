@@ -66,6 +66,10 @@ func parseConfig(c *cli.Context) (*config.Config, error) {
 	return &named, err
 }
 
+func verboseFlag() cli.Flag {
+	return switchFlag("verbose", "show commands, folders and output properties", "v")
+}
+
 func paramFlag() cli.Flag {
 	return listFlag("param", "set the run parameter `KEY=VALUE`", "p", "D")
 }

@@ -65,7 +65,7 @@ func Main(args []string, system System) int {
 
 func dispatch(system System, args []string) error {
 	commands := []*cli.Command{runCommand(system), validateCommand(system), testCommand(system), backfillCommand(system), explainCommand(system), listCommand(system), graphCommand(system), scheduleCommand(system), packCommand(system)}
-	commands = append(commands, completionCommand(system))
+	commands = append(commands, retryCommand(system), historyCommand(system), logsCommand(system), cleanCommand(system), completionCommand(system))
 	if len(args) > 0 && args[0] == completeWord {
 		complete(system, commands, args[1:])
 		return nil

@@ -66,7 +66,7 @@ func executionFlags() []cli.Flag {
 		durationFlag("kill-grace", "the `DURATION` between SIGTERM and SIGKILL", 30*time.Second),
 		switchFlag("strict", "also exit 1 if any job failed or was stubbed, or the server would refuse the project"),
 		&cli.StringFlag{Name: "log-dir", Usage: "also append each job's lines to a file in `DIR`"},
-		switchFlag("verbose", "show commands, folders and output properties", "v"),
+		verboseFlag(),
 	}, resultFlags()...)
 }
 

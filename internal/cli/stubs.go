@@ -12,6 +12,7 @@ import (
 	"flowrun/internal/config"
 	"flowrun/internal/console"
 	"flowrun/internal/engine"
+	"flowrun/internal/record"
 	"flowrun/runner"
 )
 
@@ -25,15 +26,10 @@ func stubFlags() []cli.Flag {
 }
 
 // stubChoice is what the flags say of stubs.
-type stubChoice struct {
-	Succeed  []string `json:"succeed,omitempty"`
-	Fail     []string `json:"fail,omitempty"`
-	Missing  bool     `json:"missing,omitempty"`
-	NoConfig bool     `json:"noConfig,omitempty"`
-}
+type stubChoice = record.Stubs
 
 func (c call) stubChoice() stubChoice {
-	return stubChoice{c.flags.StringSlice("stub"), c.flags.StringSlice("stub-fail"), c.flags.Bool("stub-missing"), c.flags.Bool("no-stubs")}
+	return stubChoice{Succeed: c.flags.StringSlice("stub"), Fail: c.flags.StringSlice("stub-fail"), Missing: c.flags.Bool("stub-missing"), NoConfig: c.flags.Bool("no-stubs")}
 }
 
 // stubs returns the executor for a choice, without its Real. Flags beat the configuration, and failing beats succeeding.

@@ -50,6 +50,9 @@ func (s Style) describe(change runner.Change, job runner.JobResult) (remark, boo
 	case runner.Queued:
 		return remark{markRetry, change.Reason, "", s.yellow}, change.Attempt > 1
 	case runner.Succeeded:
+		if job.Attempts == 0 && change.Reason != "" {
+			return remark{markGood, change.Reason, "", s.faint}, true
+		}
 		if change.Stubbed {
 			return remark{markStub, "succeeded" + took, "", s.cyan}, true
 		}

@@ -1,13 +1,11 @@
 package record
 
 import (
-	"encoding/json"
-	"fmt"
+	"cmp"
 	"os"
 	"path/filepath"
 	"time"
 
-	"flowrun/flow"
 	"flowrun/internal/joblog"
 	"flowrun/runner"
 )
@@ -23,9 +21,15 @@ const (
 // Origin says what was run, and from where.
 type Origin struct {
 	Format int `json:"format"`
-	// Project and Dir are absolute: the project's folder or zip, and the folder in which flowrun was started.
-	Project string `json:"project"`
-	Dir     string `json:"dir"`
+	// Project and StartedIn are absolute: the project's folder or zip, and the folder in which flowrun was started.
+	Project   string    `json:"project"`
+	StartedIn string    `json:"dir"`
+	Flow      string    `json:"flow"`
+	Label     string    `json:"label,omitempty"`
+	Time      time.Time `json:"time"`
+	// RetryOf is the run that this one continues, and ClusterOf the one whose stand-in cluster it uses in place of its own.
+	RetryOf   string `json:"retryOf,omitempty"`
+	ClusterOf string `json:"clusterOf,omitempty"`
 }
 
 // entry is one line of a journal. Exactly one field is set.
@@ -51,28 +55,28 @@ type span struct {
 
 // Journal is the observer that writes a run's events to its folder. It must be closed.
 type Journal struct {
-	run     Run
-	file    *os.File
-	encoder *json.Encoder
-	logs    *joblog.Files
+	appender
+	logs *joblog.Files
 }
 
-// NewJournal starts the journal of a new run.
-func (r Run) NewJournal(origin Origin) (*Journal, error) {
-	j := &Journal{run: r, logs: joblog.NewFiles(filepath.Join(r.Dir, logsDir), 0o600)}
-	var err error
-	if j.file, err = os.OpenFile(filepath.Join(r.Dir, journalFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err != nil {
-		return nil, j.explain(err)
+func (r Run) journalPath() string { return filepath.Join(r.Dir, journalFile) }
+
+func (r Run) newJournal(origin Origin) (*Journal, error) {
+	j := &Journal{logs: joblog.NewFiles(filepath.Join(r.Dir, logsDir), 0o600)}
+	if err := j.create(r, journalFile); err != nil {
+		return nil, err
 	}
-	j.encoder = json.NewEncoder(j.file)
-	j.encoder.SetEscapeHTML(false)
+	lock(j.file)
 	origin.Format = Format
-	if err := j.encoder.Encode(entry{Origin: &origin}); err != nil {
-		_ = j.file.Close()
-		return nil, j.explain(err)
+	if err := j.append(entry{Origin: &origin}); err != nil {
+		_ = j.Close()
+		return nil, err
 	}
 	return j, nil
 }
+
+// Lock returns the locked file. The run counts as in progress for as long as any process has it open.
+func (j *Journal) Lock() *os.File { return j.file }
 
 // LogPath returns the file with what a job printed. It exists only if the job printed something.
 func (j *Journal) LogPath(job string) string { return j.logs.Path(job) }
@@ -100,18 +104,5 @@ func (j *Journal) Observe(event runner.Event) error {
 		event.Jobs = nil
 		line.End = &event
 	}
-	if err == nil {
-		err = j.encoder.Encode(line)
-	}
-	return j.explain(err)
-}
-
-// Close ends the journal.
-func (j *Journal) Close() error { return j.explain(j.file.Close()) }
-
-func (j *Journal) explain(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("cannot write the run's record in %s: %w", j.run.Dir, flow.Cause(err))
+	return cmp.Or(j.check(err), j.append(line))
 }

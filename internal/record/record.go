@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
-	"strings"
 
 	"flowrun/flow"
 )
@@ -45,6 +44,9 @@ type Run struct {
 // ID is how users name the run.
 func (r Run) ID() string { return strconv.Itoa(r.Number) }
 
+// Home is the one that holds the run.
+func (r Run) Home() Home { return Home(filepath.Dir(filepath.Dir(r.Dir))) }
+
 // WorkDir is where the run's copy of the project goes.
 func (r Run) WorkDir() string { return filepath.Join(r.Dir, "work") }
 
@@ -66,30 +68,65 @@ func (r Run) Written() string {
 	return written
 }
 
-// NewRun makes the next run's folder, private to the user.
-func (h Home) NewRun() (Run, error) {
-	run, err := h.claimNumber()
-	if err != nil {
-		return run, fmt.Errorf("cannot make a folder for the run in %s: %w; set FLOWRUN_HOME to a folder that you can write to", h, flow.Cause(err))
+// IDs returns those of runs.
+func IDs(runs []Run) []string {
+	ids := make([]string, len(runs))
+	for i, run := range runs {
+		ids[i] = run.ID()
 	}
-	return run, nil
+	return ids
 }
 
-// claimNumber needs no lock, because only one of several runs can make a folder. The counter is just a hint.
-func (h Home) claimNumber() (Run, error) {
+func (h Home) numbered(number int) Run {
+	return Run{number, filepath.Join(h.RunsDir(), strconv.Itoa(number))}
+}
+
+// NewRun makes the next run's folder, private to the user, and starts its journal.
+func (h Home) NewRun(origin Origin) (Run, *Journal, error) {
+	explain := func(err error) error {
+		return fmt.Errorf("cannot make a folder for the run in %s: %w; set FLOWRUN_HOME to a folder that you can write to", h, flow.Cause(err))
+	}
 	if err := os.MkdirAll(h.RunsDir(), 0o700); err != nil {
+		return Run{}, nil, explain(err)
+	}
+	dir, err := os.Open(h.RunsDir())
+	if err != nil {
+		return Run{}, nil, explain(err)
+	}
+	defer dir.Close()
+	lock(dir)
+	run, err := h.claimNumber(dir)
+	if err != nil {
+		return run, nil, explain(err)
+	}
+	journal, err := run.newJournal(origin)
+	if err != nil {
+		_ = os.RemoveAll(run.Dir)
+	}
+	return run, journal, err
+}
+
+// claimNumber keeps a counter, so that the number of a run that was removed is not used again.
+func (h Home) claimNumber(dir *os.File) (Run, error) {
+	counter, err := os.OpenFile(filepath.Join(h.RunsDir(), "latest"), os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
 		return Run{}, err
 	}
-	counter := filepath.Join(h.RunsDir(), "latest")
-	hint, _ := os.ReadFile(counter)
-	latest, _ := strconv.Atoi(strings.TrimSpace(string(hint)))
+	defer counter.Close()
+	var latest int
+	if _, err := fmt.Fscan(counter, &latest); err != nil {
+		if runs, _ := h.list(dir); len(runs) > 0 {
+			latest = runs[0].Number
+		}
+	}
 	for number := max(latest, 0) + 1; ; number++ {
-		run := Run{number, filepath.Join(h.RunsDir(), strconv.Itoa(number))}
-		if err := os.Mkdir(run.Dir, 0o700); errors.Is(err, fs.ErrExist) {
-			continue
-		} else if err != nil {
+		run := h.numbered(number)
+		// Numbers only grow, so the new one covers the old.
+		if _, err := counter.WriteAt([]byte(run.ID()+"\n"), 0); err != nil {
 			return run, err
 		}
-		return run, os.WriteFile(counter, []byte(run.ID()+"\n"), 0o600)
+		if err := os.Mkdir(run.Dir, 0o700); !errors.Is(err, fs.ErrExist) {
+			return run, err
+		}
 	}
 }

@@ -7,8 +7,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"slices"
 	"time"
 
 	"flowrun/flow"
@@ -37,12 +35,22 @@ func Check(tree *flow.Tree) error {
 type Copy struct {
 	Dir   string
 	files []copied
+	// pruned means that a missing file was deleted by a job only if it is marked so.
+	pruned bool
 }
 
 // copied is how a file looked before any job ran.
 type copied struct {
 	Path string `json:"path"`
 	stamp
+	Original original `json:"original,omitzero"`
+	Deleted  bool     `json:"deleted,omitempty"`
+}
+
+// original is how the project's own file looked.
+type original struct {
+	Size     int64 `json:"size"`
+	Modified int64 `json:"modified"`
 }
 
 type stamp struct {
@@ -58,7 +66,6 @@ func stampOf(info fs.FileInfo) stamp {
 }
 
 // Make copies tree into dir, which must not exist. stopped is asked between pieces whether to give up.
-// Even after an error, the Copy can be pruned.
 func Make(tree *flow.Tree, dir string, stopped func() error) (*Copy, error) {
 	c := &Copy{Dir: dir}
 	if err := os.Mkdir(dir, 0o700); err != nil {
@@ -73,7 +80,7 @@ func Make(tree *flow.Tree, dir string, stopped func() error) (*Copy, error) {
 		switch {
 		case file.Mode.IsDir():
 			err = root.Mkdir(file.Path, file.Mode.Perm()|0o700)
-			c.files = append(c.files, copied{file.Path, stamp{Mode: fs.ModeDir}})
+			c.files = append(c.files, copied{Path: file.Path, stamp: stamp{Mode: fs.ModeDir}})
 		case file.Mode.IsRegular():
 			if err = c.copyFile(tree, file, root, stopped); err != nil {
 				_ = root.Remove(file.Path)
@@ -87,23 +94,8 @@ func Make(tree *flow.Tree, dir string, stopped func() error) (*Copy, error) {
 }
 
 func (c *Copy) copyFile(tree *flow.Tree, file flow.File, root *os.Root, stopped func() error) error {
-	from, err := tree.Open(file.Path)
-	if err != nil {
+	if err := copyContent(tree.Open, root, file.Path, file.Mode, stopped); err != nil {
 		return err
-	}
-	defer from.Close()
-	to, err := root.OpenFile(file.Path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, file.Mode.Perm()|0o600)
-	if err != nil {
-		return err
-	}
-	for err == nil {
-		const piece = 32 << 20
-		if err = stopped(); err == nil {
-			_, err = io.CopyN(to, from, piece)
-		}
-	}
-	if closeErr := to.Close(); !errors.Is(err, io.EOF) || closeErr != nil {
-		return errors.Join(closeErr, ignoreEOF(err))
 	}
 	// With its age in the past, any write by a job shows, however coarse the file system's clock.
 	modified := time.Now().Add(-2 * time.Second)
@@ -115,32 +107,29 @@ func (c *Copy) copyFile(tree *flow.Tree, file flow.File, root *os.Root, stopped 
 	}
 	info, err := root.Lstat(file.Path)
 	if err == nil {
-		c.files = append(c.files, copied{file.Path, stampOf(info)})
+		c.files = append(c.files, copied{Path: file.Path, stamp: stampOf(info), Original: original{file.Size, file.ModTime.UnixNano()}})
 	}
 	return err
 }
 
-func ignoreEOF(err error) error {
-	if errors.Is(err, io.EOF) {
-		return nil
+func copyContent(open func(string) (io.ReadCloser, error), root *os.Root, name string, mode fs.FileMode, stopped func() error) error {
+	from, err := open(name)
+	if err != nil {
+		return err
 	}
-	return err
-}
-
-// Prune deletes the files that no job touched. What it cannot delete merely stays.
-func (c *Copy) Prune() {
-	if info, err := os.Lstat(c.Dir); err != nil || !info.IsDir() {
-		return
+	defer from.Close()
+	to, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, mode.Perm()|0o600)
+	if err != nil {
+		return err
 	}
-	// Through a Root, no link that a job made leads out of the copy.
-	if root, err := os.OpenRoot(c.Dir); err == nil {
-		defer root.Close()
-		for _, file := range slices.Backward(c.files) {
-			info, err := root.Lstat(file.Path)
-			if err == nil && (file.Mode.IsDir() && info.IsDir() || stampOf(info) == file.stamp) {
-				_ = root.Remove(filepath.FromSlash(file.Path))
-			}
+	for err == nil {
+		const piece = 32 << 20
+		if err = stopped(); err == nil {
+			_, err = io.CopyN(to, from, piece)
 		}
 	}
-	_ = os.Remove(c.Dir)
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return errors.Join(err, to.Close())
 }

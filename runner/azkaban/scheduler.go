@@ -123,7 +123,7 @@ func (s *Scheduler) Stop(reason string) {
 // Ended implements runner.Rules.
 func (s *Scheduler) Ended(job string, result runner.Result) runner.Step {
 	n := s.byID[job]
-	change := runner.Change{Stubbed: result.Stubbed}
+	change := runner.Change{Stubbed: result.Stubbed, Reason: result.Reason}
 	n.stubbed = result.Stubbed
 	switch {
 	case result.Killed:

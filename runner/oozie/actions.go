@@ -51,7 +51,7 @@ func (s *Scheduler) queue(a *action, change runner.Change, number int, delay tim
 func (s *Scheduler) Ended(job string, result runner.Result) runner.Step {
 	a := s.active[job]
 	delete(s.active, job)
-	change := runner.Change{Stubbed: result.Stubbed}
+	change := runner.Change{Stubbed: result.Stubbed, Reason: result.Reason}
 	switch {
 	case result.Killed || a.in.ended():
 		change.Status, change.Reason = runner.Killed, cmp.Or(a.in.end, s.stopped)

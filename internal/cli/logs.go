@@ -1,0 +1,106 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"flowrun/flow"
+	"flowrun/internal/console"
+	"flowrun/internal/jsonout"
+	"flowrun/internal/record"
+	"flowrun/runner"
+)
+
+func logsCommand(system System) *cli.Command {
+	return &cli.Command{
+		Name:      "logs",
+		Usage:     "show a past run again, or what one of its jobs printed",
+		ArgsUsage: "[RUN [JOB]]",
+		Description: `RUN is a number from flowrun history, or last: the latest run started from this folder, which is the default.
+
+Examples:
+  flowrun logs --follow
+  flowrun logs last load`,
+		Flags:  append([]cli.Flag{switchFlag("follow", "go on until a run in progress ends", "f"), verboseFlag()}, outputFlags()...),
+		Action: action(system, 2, call.logs),
+	}
+}
+
+func (c call) logs() error {
+	run, err := c.namedRun()
+	if err != nil {
+		return err
+	}
+	// What was recorded is masked already.
+	c.Stdout = unmasked(c.Stdout)
+	job := c.flags.Args().Get(1)
+	replay := run.NewReplay(record.ReplayOptions{Follow: c.flags.Bool("follow"), Output: func(id string) bool { return job == "" || id == job }})
+	var observer runner.Observer
+	if c.json() {
+		observer = jsonout.NewEvents(c.Stdout)
+	} else if job == "" {
+		observer = console.NewRun(c.Stdout, console.RunOptions{Style: c.style(c.Stdout), Verbose: c.flags.Bool("verbose"), LogPath: replay.LogPath})
+	}
+	if job != "" {
+		observer = &jobLog{call: c, job: job, run: run.ID(), events: observer}
+	}
+	summary, err := replay.Feed(observer)
+	if summary.Status == runner.Running {
+		c.warn("flowrun: run " + run.ID() + " is in progress; --follow shows the rest as it comes\n")
+	}
+	return err
+}
+
+// jobLog passes on one job's output: bare, or with its other events if there is an observer for them.
+type jobLog struct {
+	call
+	job, run string
+	events   runner.Observer
+}
+
+func (l *jobLog) Observe(event runner.Event) error {
+	wanted := true
+	switch event := event.(type) {
+	case runner.Began:
+		// A sub-workflow's actions are not known yet.
+		if !slices.ContainsFunc(event.Jobs, func(node runner.Node) bool { return strings.HasPrefix(l.job, node.ID+":") }) {
+			if err := l.check(runner.NewTally(event).Jobs); err != nil {
+				return err
+			}
+		}
+	case runner.Summary:
+		if err := l.check(event.Jobs); err != nil {
+			return err
+		}
+	case runner.Change:
+		wanted = event.Job == l.job
+	case runner.Note:
+		wanted = event.Job == l.job
+	case runner.Output:
+		if l.events == nil {
+			return l.print(string(event.Lines))
+		}
+	}
+	if !wanted || l.events == nil {
+		return nil
+	}
+	return l.events.Observe(event)
+}
+
+func (l *jobLog) check(jobs []runner.JobResult) error {
+	ids := make([]string, len(jobs))
+	for i, job := range jobs {
+		ids[i] = job.ID
+	}
+	if slices.Contains(ids, l.job) {
+		return nil
+	}
+	hint := flow.DidYouMean(l.job, ids)
+	if hint == "" && len(ids) > 0 {
+		hint = "; its jobs are: " + flow.List(ids, 20)
+	}
+	return fmt.Errorf("run %s has no job %q%s", l.run, l.job, hint)
+}

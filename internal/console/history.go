@@ -1,0 +1,61 @@
+package console
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"flowrun/flow"
+	"flowrun/internal/record"
+)
+
+// History writes a line for each run.
+func (s Style) History(runs []record.Info) string {
+	rows := [][]cell{s.header("RUN", "STARTED", "FLOW", "STATUS", "TIME", "PROJECT")}
+	for _, run := range runs {
+		name, started, took := run.Flow, "", ""
+		if run.Label != "" {
+			name += " for " + run.Label
+		}
+		if !run.Time.IsZero() {
+			started = run.Time.Local().Format(time.DateTime)
+		}
+		if !run.End.IsZero() {
+			took = duration(max(run.End.Sub(run.Time), 0))
+		}
+		var remarks []string
+		if run.RetryOf != "" {
+			remarks = append(remarks, "retry of "+run.RetryOf)
+		}
+		if run.Reason != "" && run.Status != record.Interrupted {
+			remarks = append(remarks, flow.Shorten(run.Reason, 100))
+		}
+		rows = append(rows, []cell{
+			{text: run.ID()}, {text: started}, {text: name},
+			{text: string(run.Status), paint: func(text string) string { return s.status(text, run.Status) }},
+			{text: took, right: true}, {text: run.Project}, {text: strings.Join(remarks, "; "), paint: s.faint},
+		})
+	}
+	return table(rows)
+}
+
+// Cleaned says what clean removed, or would.
+func Cleaned(c record.Cleaning, freed int64, dry bool) string {
+	var out strings.Builder
+	for _, run := range c.Active {
+		fmt.Fprintf(&out, "run %s stays, as it is in progress\n", run.ID())
+	}
+	for _, run := range c.Shared {
+		fmt.Fprintf(&out, "run %s stays, as a later run uses its stand-in cluster\n", run.ID())
+	}
+	removed, free := "removed", "freed"
+	if dry {
+		removed, free = "would remove", "free"
+	}
+	which := ""
+	if len(c.Old) > 0 {
+		which = " (" + flow.List(record.IDs(c.Old), 10) + ")"
+	}
+	fmt.Fprintf(&out, "%s %s%s and %s %s, leaving %s\n", removed, flow.Count(len(c.Old), "run"), which, free, flow.Size(freed), flow.Count(c.Kept, "run"))
+	return out.String()
+}

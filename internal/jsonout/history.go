@@ -1,0 +1,41 @@
+package jsonout
+
+import (
+	"io"
+	"time"
+
+	"flowrun/internal/record"
+	"flowrun/runner"
+)
+
+// History writes past runs.
+func History(out io.Writer, runs []record.Info) error {
+	type run struct {
+		Run     string        `json:"run"`
+		Flow    string        `json:"flow"`
+		Label   string        `json:"label,omitempty"`
+		Status  runner.Status `json:"status"`
+		Reason  string        `json:"reason"`
+		Start   time.Time     `json:"start,omitzero"`
+		End     time.Time     `json:"end,omitzero"`
+		Project string        `json:"project"`
+		Folder  string        `json:"folder"`
+		RetryOf string        `json:"retryOf,omitempty"`
+	}
+	rows := make([]run, len(runs))
+	for i, r := range runs {
+		rows[i] = run{r.ID(), r.Flow, r.Label, r.Status, r.Reason, r.Time, r.End, r.Project, r.Dir, r.RetryOf}
+	}
+	return write(out, struct {
+		Runs []run `json:"runs"`
+	}{rows})
+}
+
+// Cleaned writes what clean removed, or would.
+func Cleaned(out io.Writer, c record.Cleaning, freed int64) error {
+	return write(out, struct {
+		Removed []string `json:"removed"`
+		Freed   int64    `json:"freed"`
+		Kept    int      `json:"kept"`
+	}{record.IDs(c.Old), freed, c.Kept})
+}

@@ -1,0 +1,121 @@
+package record
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"flowrun/flow"
+)
+
+// Node is a node of a run's graph, which lists each after its parents and its outer node.
+type Node struct {
+	ID        string   `json:"id"`
+	Type      string   `json:"type"`
+	Parents   []string `json:"dependsOn,omitempty"`
+	Condition string   `json:"condition,omitempty"`
+	// Outer is the embedded flow or sub-workflow that holds it.
+	Outer string `json:"outer,omitempty"`
+	// Control marks a node that only steers.
+	Control bool `json:"control,omitempty"`
+}
+
+// Differences describes how a graph has changed, a sentence for each kind of change.
+func Differences(before, now []Node) []string {
+	old, current := byID(before), byID(now)
+	var added, removed, changed, linked, unlinked []string
+	for _, node := range now {
+		was, existed := old[node.ID]
+		if !existed {
+			added = append(added, node.ID)
+			continue
+		}
+		if was.Type != node.Type || was.Condition != node.Condition {
+			changed = append(changed, node.ID)
+		}
+		for _, parent := range without(node.Parents, was.Parents) {
+			linked = append(linked, node.ID+" on "+parent)
+		}
+		for _, parent := range without(was.Parents, node.Parents) {
+			unlinked = append(unlinked, node.ID+" on "+parent)
+		}
+	}
+	for _, node := range before {
+		if _, exists := current[node.ID]; !exists {
+			removed = append(removed, node.ID)
+		}
+	}
+	var sentences []string
+	for _, kind := range []struct {
+		title string
+		items []string
+	}{{"added", added}, {"removed", removed}, {"type or condition changed", changed}, {"dependencies added", linked}, {"dependencies removed", unlinked}} {
+		if len(kind.items) > 0 {
+			sentences = append(sentences, fmt.Sprintf("%s: %s", kind.title, flow.List(kind.items, 10)))
+		}
+	}
+	return sentences
+}
+
+// DropOutdated takes out of kept, and returns, the jobs whose success no longer counts: those of another type,
+// those that now come after a job which has not succeeded and did not come before them, and all after these.
+func DropOutdated(kept map[string]Success, before, now []Node) []string {
+	old, current := byID(before), byID(now)
+	// unfinished are the nodes that have work left. An outdated one spoils all in it and after it, a grown one only all after it.
+	unfinished, outdated, grown := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	holders := map[string]bool{}
+	for _, node := range now {
+		holders[node.Outer] = true
+	}
+	var dropped []string
+	for _, node := range now {
+		was, existed := old[node.ID]
+		outdated[node.ID] = existed && was.Type != node.Type || outdated[node.Outer] ||
+			slices.ContainsFunc(node.Parents, func(parent string) bool { return outdated[parent] || grown[parent] }) ||
+			slices.ContainsFunc(without(node.Parents, was.Parents), func(parent string) bool { return unfinished[parent] })
+		_, succeeded := kept[node.ID]
+		if succeeded && outdated[node.ID] {
+			delete(kept, node.ID)
+			dropped, succeeded = append(dropped, node.ID), false
+		}
+		if succeeded || node.Control || holders[node.ID] {
+			continue
+		}
+		unfinished[node.ID] = true
+		for outer := node.Outer; outer != ""; outer = current[outer].Outer {
+			unfinished[outer], grown[outer] = true, grown[outer] || !existed || outdated[node.ID]
+		}
+	}
+	for job := range kept {
+		// The actions of a sub-workflow that only a run can find are in neither graph.
+		_, existed := old[job]
+		if _, exists := current[job]; !exists && (existed || outdated[outerOf(job, current)]) {
+			delete(kept, job)
+		}
+	}
+	return dropped
+}
+
+// outerOf returns the innermost of nodes that holds id, or "".
+func outerOf(id string, nodes map[string]Node) string {
+	for id != "" && nodes[id].ID == "" {
+		id = id[:max(strings.LastIndexByte(id, ':'), 0)]
+	}
+	return id
+}
+
+func byID(nodes []Node) map[string]Node {
+	index := make(map[string]Node, len(nodes))
+	for _, node := range nodes {
+		index[node.ID] = node
+	}
+	return index
+}
+
+func without(all, some []string) []string {
+	known := make(map[string]bool, len(some))
+	for _, id := range some {
+		known[id] = true
+	}
+	return slices.DeleteFunc(slices.Clone(all), func(id string) bool { return known[id] })
+}

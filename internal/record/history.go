@@ -1,0 +1,176 @@
+package record
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+	"strconv"
+	"time"
+
+	"flowrun/flow"
+	"flowrun/runner"
+)
+
+// The statuses that only a record can have.
+const (
+	// Interrupted is a run that was cut off before it could record its end, or a job that it was running.
+	Interrupted runner.Status = "INTERRUPTED"
+	Unreadable  runner.Status = "UNREADABLE"
+)
+
+// Info is what the first and last lines of a journal say.
+type Info struct {
+	Run
+	Origin
+	runner.Outcome
+	// End is zero while the run goes on. For an interrupted one it is the last that was heard of it.
+	End time.Time
+	// Active means that a process still holds the run, even if its end is recorded.
+	Active bool
+	// Err is why the status is Unreadable.
+	Err error
+}
+
+// Runs lists the runs, newest first.
+func (h Home) Runs() ([]Run, error) {
+	dir, err := os.Open(h.RunsDir())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	var runs []Run
+	if err == nil {
+		defer dir.Close()
+		// With this, no run is seen between making its folder and locking its journal.
+		lock(dir)
+		runs, err = h.list(dir)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot list the runs in %s: %w", h.RunsDir(), flow.Cause(err))
+	}
+	return runs, nil
+}
+
+func (h Home) list(dir *os.File) ([]Run, error) {
+	entries, err := dir.ReadDir(-1)
+	var runs []Run
+	for _, entry := range entries {
+		if run, ok := h.Run(entry.Name()); ok && entry.IsDir() {
+			runs = append(runs, run)
+		}
+	}
+	slices.SortFunc(runs, func(a, b Run) int { return b.Number - a.Number })
+	return runs, err
+}
+
+// Run returns the place of the run with that id, or false if no run can be called so.
+func (h Home) Run(id string) (Run, bool) {
+	number, err := strconv.Atoi(id)
+	run := h.numbered(number)
+	return run, err == nil && number > 0 && run.ID() == id
+}
+
+// Find returns the run that a user names. "last", or no name, is the latest that was started from dir.
+func (h Home) Find(name, dir string) (Info, error) {
+	runs, err := h.Runs()
+	if err != nil {
+		return Info{}, err
+	}
+	if name != "" && name != "last" {
+		i := slices.IndexFunc(runs, func(run Run) bool { return run.ID() == name })
+		if i < 0 {
+			return Info{}, fmt.Errorf("there is no run %q; name one by its number in flowrun history, or as last", name)
+		}
+		info := runs[i].Info()
+		return info, info.Err
+	}
+	dir = flow.RealPath(dir)
+	for _, run := range runs {
+		if info := run.Info(); info.StartedIn != "" && flow.RealPath(info.StartedIn) == dir {
+			return info, info.Err
+		}
+	}
+	if len(runs) == 0 {
+		return Info{}, fmt.Errorf("there are no runs in %s", h)
+	}
+	return Info{}, errors.New("no run was started from this folder; name one by its number in flowrun history")
+}
+
+// Info reads only the two ends of the journal, however long it is.
+func (r Run) Info() Info {
+	info := Info{Run: r}
+	if err := info.read(); err != nil {
+		info.Status, info.Err = Unreadable, fmt.Errorf("cannot read run %s: %w", r.ID(), err)
+		info.Reason = err.Error()
+	}
+	return info
+}
+
+func (i *Info) read() error {
+	file, err := os.Open(i.journalPath())
+	if err != nil {
+		return fmt.Errorf("%s: %w", journalFile, flow.Cause(err))
+	}
+	defer file.Close()
+	// The lock is asked first: once it is free, the journal grows no more.
+	i.Active = locked(file)
+	if i.Origin, err = readOrigin(file); err != nil {
+		return err
+	}
+	stat, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	switch end := lastEntry(file, stat.Size()).End; {
+	case end != nil:
+		i.Outcome, i.End = end.Outcome, end.End
+	case i.Active:
+		i.Status = runner.Running
+	default:
+		i.Outcome, i.End = cutOff(), stat.ModTime()
+	}
+	return nil
+}
+
+func cutOff() runner.Outcome {
+	return runner.Outcome{Status: Interrupted, Reason: "it was cut off before it could record its end"}
+}
+
+// longestEnd bounds the first and the last line of a journal, neither of which lists jobs.
+const longestEnd = 1 << 20
+
+func readOrigin(file io.Reader) (Origin, error) {
+	text, _ := bufio.NewReader(io.LimitReader(file, longestEnd)).ReadBytes('\n')
+	var line entry
+	// Another format may give a field another type, and its version is still read.
+	err := json.Unmarshal(text, &line)
+	switch {
+	case line.Origin != nil && line.Origin.Format > Format:
+		return *line.Origin, fmt.Errorf("its record has format %d, and this flowrun reads up to %d; use a newer flowrun", line.Origin.Format, Format)
+	case err != nil || line.Origin == nil:
+		return Origin{}, errors.New("the first line of its journal is damaged")
+	}
+	return *line.Origin, nil
+}
+
+// lastEntry returns an empty one if the last line is torn.
+func lastEntry(file io.ReaderAt, size int64) entry {
+	for _, length := range []int64{4 << 10, longestEnd} {
+		tail := make([]byte, min(length, size))
+		n, _ := file.ReadAt(tail, size-int64(len(tail)))
+		text, whole := bytes.CutSuffix(tail[:n], []byte("\n"))
+		if start := bytes.LastIndexByte(text, '\n'); start >= 0 && whole {
+			var line entry
+			if json.Unmarshal(text[start:], &line) == nil {
+				return line
+			}
+			break
+		}
+	}
+	return entry{}
+}

@@ -1,0 +1,155 @@
+package record
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"flowrun/flow"
+	"flowrun/runner"
+)
+
+const retryFile = "retry.jsonl"
+
+// Request is what a run was asked to do. It is not masked, and must never be printed.
+type Request struct {
+	// File is the definition that the user named, relative to the project. Config is the absolute path of --config.
+	File   string `json:"file,omitempty"`
+	Config string `json:"config,omitempty"`
+	// Params has the output that was given for a job as job:key.
+	Params []runner.Property `json:"params,omitempty"`
+	Paths  []Path            `json:"paths,omitempty"`
+	// Start is the clock that the flow saw, and Zone the name of its zone.
+	Start     time.Time `json:"start"`
+	Zone      string    `json:"zone"`
+	OnFailure string    `json:"onFailure,omitempty"`
+	Slots     int       `json:"slots"`
+	InPlace   bool      `json:"inPlace,omitempty"`
+
+	Skipped     map[string]bool `json:"skipped,omitempty"`
+	Picked      map[string]bool `json:"picked,omitempty"`
+	SkipsInside bool            `json:"skipsInside,omitempty"`
+	Stubs       Stubs           `json:"stubs,omitzero"`
+	Firing      *Firing         `json:"firing,omitempty"`
+	Graph       []Node          `json:"graph"`
+}
+
+// Path is one --map, with an absolute stand-in.
+type Path struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+}
+
+// Stubs is what the flags said of stubs.
+type Stubs struct {
+	Succeed  []string `json:"succeed,omitempty"`
+	Fail     []string `json:"fail,omitempty"`
+	Missing  bool     `json:"missing,omitempty"`
+	NoConfig bool     `json:"noConfig,omitempty"`
+}
+
+// Firing is the action of a coordinator that a run carries out.
+type Firing struct {
+	Coordinator string    `json:"coordinator"`
+	Number      int       `json:"number"`
+	Time        time.Time `json:"time"`
+}
+
+// Success is a job that need not run again.
+type Success struct {
+	Job string `json:"job"`
+	// Run is the one in which it really ran.
+	Run     string            `json:"run"`
+	Stubbed bool              `json:"stubbed,omitempty"`
+	Output  []runner.Property `json:"output,omitempty"`
+}
+
+// retryEntry is one line of the file. The first has the request and all that was kept, so that it has both or neither.
+type retryEntry struct {
+	Request   *Request           `json:"request,omitempty"`
+	Kept      map[string]Success `json:"kept,omitempty"`
+	Succeeded *Success           `json:"succeeded,omitempty"`
+}
+
+// RetryLog is the observer that keeps what a retry needs. It must see each event unmasked, and before the journal does.
+type RetryLog struct {
+	appender
+	// passed are the nodes whose success is no news: those that were kept, and those that stand for other jobs.
+	passed map[string]bool
+}
+
+// NewRetryLog must come after the run's files are ready, as it makes the run one that can be retried. It must be closed.
+func (r Run) NewRetryLog(request Request, kept map[string]Success) (*RetryLog, error) {
+	l := &RetryLog{passed: map[string]bool{}}
+	for job := range kept {
+		l.passed[job] = true
+	}
+	if err := l.create(r, retryFile); err != nil {
+		return nil, err
+	}
+	if err := l.append(retryEntry{Request: &request, Kept: kept}); err != nil {
+		_ = l.Close()
+		return nil, err
+	}
+	return l, nil
+}
+
+// Observe implements runner.Observer.
+func (l *RetryLog) Observe(event runner.Event) error {
+	switch event := event.(type) {
+	case runner.Began:
+		for _, node := range event.Jobs {
+			if node.Embeds {
+				l.passed[node.ID] = true
+			}
+		}
+	case runner.Added:
+		l.passed[event.Outer] = true
+	case runner.Change:
+		if event.Status == runner.Succeeded && !l.passed[event.Job] {
+			return l.append(retryEntry{Succeeded: &Success{event.Job, l.run.ID(), event.Stubbed, event.Output}})
+		}
+	}
+	return nil
+}
+
+// ReadRetryLog returns the run's request, and the jobs that succeeded in it or in the runs that it retried.
+func (i Info) ReadRetryLog() (Request, map[string]Success, error) {
+	request, kept, err := readRetryLog(filepath.Join(i.Dir, retryFile))
+	switch {
+	case request != nil && err == nil:
+		return *request, kept, nil
+	case err != nil && !errors.Is(err, fs.ErrNotExist):
+		return Request{}, nil, fmt.Errorf("cannot read run %s: %s: %w", i.ID(), retryFile, flow.Cause(err))
+	case i.RetryOf != "":
+		return Request{}, nil, fmt.Errorf("run %s did not record what it was asked to do; go back to the run before it: flowrun retry %s", i.ID(), i.RetryOf)
+	}
+	return Request{}, nil, fmt.Errorf("run %s did not record what it was asked to do; start it afresh with flowrun run", i.ID())
+}
+
+func readRetryLog(name string) (request *Request, kept map[string]Success, err error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer file.Close()
+	kept = map[string]Success{}
+	for lines := (&lineReader{in: bufio.NewReader(file)}); ; {
+		text, err := lines.next()
+		if text == nil {
+			return request, kept, err
+		}
+		switch line := (retryEntry{Kept: kept}); {
+		case json.Unmarshal(text, &line) != nil:
+		case line.Request != nil:
+			request = line.Request
+		case line.Succeeded != nil:
+			kept[line.Succeeded.Job] = *line.Succeeded
+		}
+	}
+}
