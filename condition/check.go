@@ -33,7 +33,7 @@ func Check(text string) Upload {
 			if macros = append(macros, p); len(macros) == 2 {
 				c.refuse(p, secondMacro(macros[0].text, p.text))
 			}
-		} else if !operandPattern.MatchString(p.text) {
+		} else if !operandPattern().MatchString(p.text) {
 			c.explain(p)
 		}
 	}

@@ -69,7 +69,7 @@ func (c *Condition) Eval(lookup func(Ref) (value string, ok bool)) Verdict {
 		}
 		outputs[ref] = output
 	}
-	verdict.Filled = refPattern.ReplaceAllStringFunc(c.Text, func(written string) string {
+	verdict.Filled = refPattern().ReplaceAllStringFunc(c.Text, func(written string) string {
 		ref, _ := leadingRef(written)
 		return "'" + outputs[ref] + "'"
 	})

@@ -119,7 +119,7 @@ func piecesPass(text string) bool {
 	for _, p := range splitPieces(text) {
 		if _, ok := macroNamed(p.text); ok {
 			macros++
-		} else if !operandPattern.MatchString(p.text) {
+		} else if !operandPattern().MatchString(p.text) {
 			return false
 		}
 	}

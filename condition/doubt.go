@@ -115,7 +115,7 @@ func (c *Condition) doubtChain(n *node) *Doubt {
 		isNumberText := func(side *node) bool {
 			// Dates and zero-padded numbers sort rightly as text.
 			text := strings.Trim(c.source(side), `'"`)
-			return side.kind == constantNode && side.constant.kind == textValue && len(text) < len("200601") && decimalTextPattern.MatchString(text) &&
+			return side.kind == constantNode && side.constant.kind == textValue && len(text) < len("200601") && decimalTextPattern().MatchString(text) &&
 				(len(text) == 1 || text[0] != '0')
 		}
 		if left.kind == refNode && (right.kind == refNode || isNumberText(right)) || right.kind == refNode && isNumberText(left) {

@@ -4,11 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"flowrun/condition/lazy"
 )
 
 func numberLiteral(t token) (*node, error) {
@@ -74,17 +75,17 @@ func appendCharacter(text []uint16, source string) (longer []uint16, rest string
 }
 
 var (
-	hexEscapePattern   = regexp.MustCompile(`^(?:x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4})`)
-	octalEscapePattern = regexp.MustCompile(`^(?:[0-3][0-7]{0,2}|[4-7][0-7]?)`)
+	hexEscapePattern   = lazy.Regexp(`^(?:x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4})`)
+	octalEscapePattern = lazy.Regexp(`^(?:[0-3][0-7]{0,2}|[4-7][0-7]?)`)
 )
 
 // appendEscape decodes what follows a backslash.
 func appendEscape(text []uint16, source string) (longer []uint16, rest string, err error) {
-	if escape := hexEscapePattern.FindString(source); escape != "" {
+	if escape := hexEscapePattern().FindString(source); escape != "" {
 		unit, err := strconv.ParseUint(escape[1:], 16, 16)
 		return append(text, uint16(unit)), source[len(escape):], err
 	}
-	if escape := octalEscapePattern.FindString(source); escape != "" {
+	if escape := octalEscapePattern().FindString(source); escape != "" {
 		unit, err := strconv.ParseUint(escape, 8, 16)
 		return append(text, uint16(unit)), source[len(escape):], err
 	}

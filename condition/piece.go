@@ -1,8 +1,9 @@
 package condition
 
 import (
-	"regexp"
 	"strings"
+
+	"flowrun/condition/lazy"
 )
 
 // uploadIgnores are the characters that the upload check deletes, even from
@@ -11,8 +12,8 @@ const uploadIgnores = " \t\n\v\f\r()"
 
 var (
 	// The server's pattern names >= and <= too, but after > and <, so they never match.
-	separatorPattern = regexp.MustCompile(`&&|\|\||==|!=|>|<`)
-	operandPattern   = regexp.MustCompile(`^!?(?:\d+|'` + javaDot + `*'|"` + javaDot + `*"|` + refSyntax + `)$`)
+	separatorPattern = lazy.Regexp(`&&|\|\||==|!=|>|<`)
+	operandPattern   = lazy.Regexp(`^!?(?:\d+|'` + javaDot + `*'|"` + javaDot + `*"|` + refSyntax + `)$`)
 )
 
 // javaDot is what "." matches in a Java pattern.
@@ -34,7 +35,7 @@ func splitPieces(text string) []piece {
 			offsets = append(offsets, i)
 		}
 	}
-	separators := separatorPattern.FindAllIndex(kept, -1)
+	separators := separatorPattern().FindAllIndex(kept, -1)
 	var pieces []piece
 	keptStart, textStart := 0, 0
 	for _, separator := range separators {

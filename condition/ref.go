@@ -1,12 +1,12 @@
 package condition
 
-import "regexp"
+import "flowrun/condition/lazy"
 
 const refSyntax = `\$\{([^:{}]+):([^:{}]+)\}`
 
 var (
-	refPattern        = regexp.MustCompile(refSyntax)
-	leadingRefPattern = regexp.MustCompile(`^` + refSyntax)
+	refPattern        = lazy.Regexp(refSyntax)
+	leadingRefPattern = lazy.Regexp(`^` + refSyntax)
 )
 
 // A Ref names one value of a job's output.
@@ -18,7 +18,7 @@ func (r Ref) String() string { return "${" + r.Job + ":" + r.Key + "}" }
 // leadingRef returns the reference that text starts with and its length in
 // bytes, which is 0 if there is none.
 func leadingRef(text string) (Ref, int) {
-	match := leadingRefPattern.FindStringSubmatch(text)
+	match := leadingRefPattern().FindStringSubmatch(text)
 	if match == nil {
 		return Ref{}, 0
 	}
@@ -27,7 +27,7 @@ func leadingRef(text string) (Ref, int) {
 
 func refsIn(text string) []Ref {
 	var refs []Ref
-	for _, match := range refPattern.FindAllStringSubmatch(text, -1) {
+	for _, match := range refPattern().FindAllStringSubmatch(text, -1) {
 		refs = append(refs, Ref{Job: match[1], Key: match[2]})
 	}
 	return refs

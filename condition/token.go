@@ -1,10 +1,11 @@
 package condition
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"flowrun/condition/lazy"
 )
 
 // lineBreaks are the characters that end a line in JavaScript.
@@ -48,24 +49,24 @@ func (t token) isOperand() bool {
 var (
 	// A word swallows dots and dashes so that a date or a file name that lacks
 	// its quotes is one token.
-	wordPattern   = regexp.MustCompile(`^(?:-\s*)?[\pL\pN_.][\pL\pN_.:/-]*`)
-	numberPattern = regexp.MustCompile(`^(?:-\s*)?(?:\d+\.?\d*|\.\d+)$`)
+	wordPattern   = lazy.Regexp(`^(?:-\s*)?[\pL\pN_.][\pL\pN_.:/-]*`)
+	numberPattern = lazy.Regexp(`^(?:-\s*)?(?:\d+\.?\d*|\.\d+)$`)
 
-	// symbolTokens are tried in order, so a longer match comes before its prefix.
-	symbolTokens = []struct {
-		kind    tokenKind
-		pattern *regexp.Regexp
-	}{
-		{strayToken, regexp.MustCompile(`^(?:===|!==|<>|=>|=<)`)},
-		{operatorToken, regexp.MustCompile(`^(?:&&|\|\||[=!<>]=|[<>])`)},
-		{notToken, regexp.MustCompile(`^!`)},
-		{openToken, regexp.MustCompile(`^\(`)},
-		{closeToken, regexp.MustCompile(`^\)`)},
-		{curlyStringToken, regexp.MustCompile(`^[“”‘’][^“”‘’"']*[“”‘’"']?`)},
-		{variableToken, regexp.MustCompile(`^\$(?:\{(?:[^{}]|\{[^{}]*\})*\}|\{?[\pL\pN_.:-]*)`)},
-		{commentToken, regexp.MustCompile(`^(?:#|//).*`)},
-	}
+	curlyStringPattern = lazy.Regexp(`^[“”‘’][^“”‘’"']*[“”‘’"']?`)
+	variablePattern    = lazy.Regexp(`^\$(?:\{(?:[^{}]|\{[^{}]*\})*\}|\{?[\pL\pN_.:-]*)`)
 )
+
+// symbols are tried in order, so a longer one comes before its prefix.
+var symbols = []struct {
+	kind      tokenKind
+	spellings []string
+}{
+	{strayToken, []string{"===", "!==", "<>", "=>", "=<"}},
+	{operatorToken, []string{"&&", "||", "==", "!=", "<=", ">=", "<", ">"}},
+	{notToken, []string{"!"}},
+	{openToken, []string{"("}},
+	{closeToken, []string{")"}},
+}
 
 // tokenize accepts any text. The last token is an endToken.
 func tokenize(text string) []token {
@@ -92,16 +93,28 @@ func leadingToken(text string) (kind tokenKind, size int) {
 	if _, size := leadingRef(text); size > 0 {
 		return refToken, size
 	}
-	if word := wordPattern.FindString(text); word != "" {
-		if numberPattern.MatchString(word) {
+	if word := wordPattern().FindString(text); word != "" {
+		if numberPattern().MatchString(word) {
 			return numberToken, len(word)
 		}
 		return wordToken, len(word)
 	}
-	for _, symbol := range symbolTokens {
-		if match := symbol.pattern.FindString(text); match != "" {
-			return symbol.kind, len(match)
+	for _, symbol := range symbols {
+		for _, spelling := range symbol.spellings {
+			if strings.HasPrefix(text, spelling) {
+				return symbol.kind, len(spelling)
+			}
 		}
+	}
+	if match := curlyStringPattern().FindString(text); match != "" {
+		return curlyStringToken, len(match)
+	}
+	if match := variablePattern().FindString(text); match != "" {
+		return variableToken, len(match)
+	}
+	if text[0] == '#' || strings.HasPrefix(text, "//") {
+		comment, _, _ := strings.Cut(text, "\n")
+		return commentToken, len(comment)
 	}
 	_, size = utf8.DecodeRuneInString(text)
 	return strayToken, size

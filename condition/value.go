@@ -2,10 +2,11 @@ package condition
 
 import (
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf16"
+
+	"flowrun/condition/lazy"
 )
 
 type valueKind int
@@ -38,10 +39,10 @@ func textOf(s string) value {
 func (v value) truthy() bool { return v.number != 0 || len(v.text) > 0 }
 
 var (
-	decimalTextPattern = regexp.MustCompile(`^[+-]?(?:Infinity|(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)$`)
+	decimalTextPattern = lazy.Regexp(`^[+-]?(?:Infinity|(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)$`)
 	// The server's JavaScript engine allows a sign here, unlike the standard,
 	// and is too old for 0b and 0o.
-	hexTextPattern = regexp.MustCompile(`^[+-]?0[xX][0-9a-fA-F]+$`)
+	hexTextPattern = lazy.Regexp(`^[+-]?0[xX][0-9a-fA-F]+$`)
 )
 
 func (v value) toNumber() float64 {
@@ -52,9 +53,9 @@ func (v value) toNumber() float64 {
 	switch {
 	case text == "":
 		return 0
-	case decimalTextPattern.MatchString(text):
+	case decimalTextPattern().MatchString(text):
 		return parseFloat(text)
-	case hexTextPattern.MatchString(text):
+	case hexTextPattern().MatchString(text):
 		return parseFloat(text + "p0")
 	default:
 		return math.NaN()

@@ -2,9 +2,10 @@ package flow
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"flowrun/condition/lazy"
 )
 
 // Machine says what stands in here for the server's paths and programs. The zero value changes nothing.
@@ -84,7 +85,7 @@ func (m Machine) adaptScript(script string) string {
 const pathEdges = " \t\n=:,;'\"()<>|&@#"
 
 // fileSystem is the part of a URI that a mapping of a plain path also covers.
-var fileSystem = regexp.MustCompile(`^(?:hdfs://[^/\s]*|file://)/`)
+var fileSystem = lazy.Regexp(`^(?:hdfs://[^/\s]*|file://)/`)
 
 // mapPaths replaces whole path prefixes. In a shell's script, the stand-in is quoted so that it stays text.
 func (m Machine) mapPaths(text string, inScript bool) string {
@@ -111,7 +112,7 @@ func (m Machine) mapPaths(text string, inScript bool) string {
 }
 
 func (m Machine) longestPrefix(text string) (local string, length int) {
-	scheme := strings.TrimSuffix(fileSystem.FindString(text), "/")
+	scheme := strings.TrimSuffix(fileSystem().FindString(text), "/")
 	for _, mapping := range m.Paths {
 		from := strings.TrimSuffix(mapping.From, "/")
 		if strings.HasPrefix(mapping.From, "/") {

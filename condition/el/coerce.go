@@ -4,14 +4,15 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"flowrun/condition/lazy"
 )
 
 // Java reads the same decimals and hexadecimals as Go, less underscores and plus a type letter.
-var doubleSyntax = regexp.MustCompile(`^[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|0[xX](?:[[:xdigit:]]+\.?[[:xdigit:]]*|\.[[:xdigit:]]+)[pP][+-]?\d+)[fFdD]?$`)
+var doubleSyntax = lazy.Regexp(`^[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|0[xX](?:[[:xdigit:]]+\.?[[:xdigit:]]*|\.[[:xdigit:]]+)[pP][+-]?\d+)[fFdD]?$`)
 
 func toBool(v Value) (Bool, error) {
 	switch v := v.(type) {
@@ -106,7 +107,7 @@ func parseFloat(s string) (Float, error) {
 	case "-Infinity":
 		return Float(math.Inf(-1)), nil
 	}
-	if !doubleSyntax.MatchString(number) {
+	if !doubleSyntax().MatchString(number) {
 		return 0, fmt.Errorf("%s is not a number", quote(s))
 	}
 	// The only error left is overflow, and then f is infinite, as in Java.

@@ -2,10 +2,11 @@ package el
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"flowrun/condition/lazy"
 )
 
 type tokenKind int
@@ -26,9 +27,9 @@ type token struct {
 }
 
 var (
-	numberSyntax = regexp.MustCompile(`^(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?`)
-	nameSyntax   = regexp.MustCompile(`^[\pL\p{Nl}\p{Sc}\p{Pc}][\pL\p{Nl}\p{Sc}\p{Pc}\p{Nd}\p{Mn}\p{Mc}]*`)
-	symbolSyntax = regexp.MustCompile(`^(?:[<>=!+]=|&&|\|\||->|[-+*/%<>=!?:;,.()\[\]{}])`)
+	numberSyntax = lazy.Regexp(`^(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?`)
+	nameSyntax   = lazy.Regexp(`^[\pL\p{Nl}\p{Sc}\p{Pc}][\pL\p{Nl}\p{Sc}\p{Pc}\p{Nd}\p{Mn}\p{Mc}]*`)
+	symbolSyntax = lazy.Regexp(`^(?:[<>=!+]=|&&|\|\||->|[-+*/%<>=!?:;,.()\[\]{}])`)
 )
 
 // scan returns the first token at or after offset.
@@ -47,13 +48,13 @@ func firstToken(s string) (t token, size int) {
 	if s[0] == '\'' || s[0] == '"' {
 		return stringToken(s)
 	}
-	if number := numberSyntax.FindString(s); number != "" {
+	if number := numberSyntax().FindString(s); number != "" {
 		return token{kind: valueToken, value: numberNode(number)}, len(number)
 	}
-	if symbol := symbolSyntax.FindString(s); symbol != "" {
+	if symbol := symbolSyntax().FindString(s); symbol != "" {
 		return token{kind: symbolToken, text: symbol}, len(symbol)
 	}
-	if word := nameSyntax.FindString(s); word != "" {
+	if word := nameSyntax().FindString(s); word != "" {
 		if i := strings.IndexFunc(word, isForeign); i >= 0 {
 			return token{kind: badToken, text: strayMessage(word[i:])}, 0
 		}

@@ -2,20 +2,21 @@ package java
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"flowrun/condition/lazy"
 )
 
 const lineBreaks = "\n\r\u0085\u2028\u2029"
 
 var (
-	leadingFlags = regexp.MustCompile(`^\(\?[is]+\)`)
-	groupOpening = regexp.MustCompile(`^\?(:|<[a-zA-Z][a-zA-Z0-9]*>)`)
-	repeatCount  = regexp.MustCompile(`^[0-9]+(,[0-9]*)?}`)
+	leadingFlags = lazy.Regexp(`^\(\?[is]+\)`)
+	groupOpening = lazy.Regexp(`^\?(:|<[a-zA-Z][a-zA-Z0-9]*>)`)
+	repeatCount  = lazy.Regexp(`^[0-9]+(,[0-9]*)?}`)
 )
 
 func unsupportedRegex(feature string) error {
@@ -39,7 +40,7 @@ func translateRegex(regex, text string) (string, error) {
 	if len(regex) > maxRegexSize {
 		return "", unsupportedRegex("so many parts")
 	}
-	flags := leadingFlags.FindString(regex)
+	flags := leadingFlags().FindString(regex)
 	t := translator{regex: regex, rest: regex[len(flags):], text: text, dotAll: strings.Contains(flags, "s")}
 	if strings.Contains(flags, "i") {
 		// Java ignores the case of ASCII letters alone.
@@ -93,7 +94,7 @@ func (t *translator) piece() (string, error) {
 	case r == '$':
 		return t.endAnchor()
 	case r == '(' && strings.HasPrefix(t.rest, "?"):
-		opening := t.takePrefix(groupOpening.FindString(t.rest))
+		opening := t.takePrefix(groupOpening().FindString(t.rest))
 		if opening == "" {
 			return "", unsupportedRegex("look-around, an atomic group or an inline flag")
 		}
@@ -109,7 +110,7 @@ func (t *translator) piece() (string, error) {
 func (t *translator) quantifier(r rune) (string, error) {
 	count := ""
 	if r == '{' {
-		if count = t.takePrefix(repeatCount.FindString(t.rest)); count == "" {
+		if count = t.takePrefix(repeatCount().FindString(t.rest)); count == "" {
 			return "", invalidRegex(t.regex, "{ starts no count")
 		}
 		// Java accepts a count of nothing, which Go refuses, and a leading zero, which Go reads as text.

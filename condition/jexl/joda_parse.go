@@ -2,25 +2,26 @@ package jexl
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
+
+	"flowrun/condition/lazy"
 )
 
 var (
 	// isoText has the seven civil fields and then the offset as its groups. All after the year is optional,
 	// which is why 20200301 is a year.
-	isoText = regexp.MustCompile(`^([+-]?\d{1,9})(?:-(\d\d?)(?:-(\d\d?))?)?` +
+	isoText = lazy.Regexp(`^([+-]?\d{1,9})(?:-(\d\d?)(?:-(\d\d?))?)?` +
 		`(?:[Tt](?:(\d\d?)(?::(\d\d?)(?::(\d\d?)(?:[.,](\d{1,9}))?)?)?)?([Zz]|[+-][\d:]+)?)?$`)
 	// rareISOText covers what else Joda may accept: week and ordinal dates, a bare time, fractions of an hour.
-	rareISOText = regexp.MustCompile(`^(?:[+-]?\d+-(?:[Ww]\d|\d{3}(?:[Tt]|$))|[Tt]\d|[\d+-]+[Tt][\d:+Zz-]+[.,]\d)`)
+	rareISOText = lazy.Regexp(`^(?:[+-]?\d+-(?:[Ww]\d|\d{3}(?:[Tt]|$))|[Tt]\d|[\d+-]+[Tt][\d:+Zz-]+[.,]\d)`)
 )
 
 // parseMoment reads ISO 8601 text. An offset in it is kept as the zone by parse(), but not by the constructor.
 func parseMoment(kind momentKind, written string, in *time.Location, keepOffset bool) (value, error) {
-	parts := isoText.FindStringSubmatch(written)
-	if parts == nil && rareISOText.MatchString(written) {
+	parts := isoText().FindStringSubmatch(written)
+	if parts == nil && rareISOText().MatchString(written) {
 		return nil, unsupported("the form of the date %.40q", written)
 	}
 	hasT := strings.ContainsAny(written, "Tt")

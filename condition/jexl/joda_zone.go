@@ -2,12 +2,12 @@ package jexl
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"flowrun/condition/java"
+	"flowrun/condition/lazy"
 )
 
 // zone is a DateTimeZone. With no static calls in JEXL, others are reached through one: getZone().forID("UTC").
@@ -60,11 +60,11 @@ func zoneID(location *time.Location) (string, error) {
 	return "", unsupported("the id of the time zone %q", id)
 }
 
-var offsetText = regexp.MustCompile(`^([+-])([01][0-9]|2[0-3])(?::?([0-5][0-9]))?$`)
+var offsetText = lazy.Regexp(`^([+-])([01][0-9]|2[0-3])(?::?([0-5][0-9]))?$`)
 
 // parseOffset reads +08, +0800 or +08:00.
 func parseOffset(written string) (location *time.Location, ok bool) {
-	parts := offsetText.FindStringSubmatch(written)
+	parts := offsetText().FindStringSubmatch(written)
 	if parts == nil {
 		return nil, false
 	}
@@ -80,7 +80,7 @@ func fixedZone(offsetSeconds int) *time.Location {
 	return time.FixedZone(time.Time{}.In(time.FixedZone("", offsetSeconds)).Format("-07:00"), offsetSeconds)
 }
 
-var zoneName = regexp.MustCompile(`^[A-Z][A-Za-z0-9_+/-]{0,40}$`)
+var zoneName = lazy.Regexp(`^[A-Z][A-Za-z0-9_+/-]{0,40}$`)
 
 func zoneByID(id string) (*time.Location, error) {
 	if location, ok := parseOffset(id); ok {
@@ -89,7 +89,7 @@ func zoneByID(id string) (*time.Location, error) {
 	if strings.HasPrefix(id, "+") || strings.HasPrefix(id, "-") {
 		return nil, errLacking
 	}
-	if zoneName.MatchString(id) && id != "Local" {
+	if zoneName().MatchString(id) && id != "Local" {
 		if location, err := time.LoadLocation(id); err == nil {
 			return location, nil
 		}

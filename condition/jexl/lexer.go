@@ -3,11 +3,12 @@ package jexl
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"flowrun/condition/lazy"
 )
 
 type tokenKind int
@@ -28,10 +29,10 @@ type token struct {
 }
 
 var (
-	namePattern    = regexp.MustCompile(`^[a-zA-Z_$@][a-zA-Z0-9_$@]*`)
-	realPattern    = regexp.MustCompile(`^[0-9]+\.[0-9]+([eE][+-]?[0-9]+)?[fFdDbB]?`)
-	integerPattern = regexp.MustCompile(`^(0[xX][0-9a-fA-F]+|[0-9]+)[lLhH]?`)
-	symbolPattern  = regexp.MustCompile(`^(&&|\|\||[=!<>]=|[=!]~|\?:|[-+*/%&|^~!=<>?:;,.(){}[\]])`)
+	namePattern    = lazy.Regexp(`^[a-zA-Z_$@][a-zA-Z0-9_$@]*`)
+	realPattern    = lazy.Regexp(`^[0-9]+\.[0-9]+([eE][+-]?[0-9]+)?[fFdDbB]?`)
+	integerPattern = lazy.Regexp(`^(0[xX][0-9a-fA-F]+|[0-9]+)[lLhH]?`)
+	symbolPattern  = lazy.Regexp(`^(&&|\|\||[=!<>]=|[=!]~|\?:|[-+*/%&|^~!=<>?:;,.(){}[\]])`)
 )
 
 func tokenize(source string) ([]token, error) {
@@ -68,19 +69,19 @@ func readToken(rest string) (token, error) {
 	if strings.HasPrefix(rest, "/*") {
 		return token{}, errors.New("a comment is not closed")
 	}
-	if word := namePattern.FindString(rest); word != "" {
+	if word := namePattern().FindString(rest); word != "" {
 		if symbol := keywordSymbol(word); symbol != "" {
 			return token{kind: symbolToken, written: word, symbol: symbol}, nil
 		}
 		return token{kind: nameToken, written: word}, nil
 	}
-	if number := realPattern.FindString(rest); number != "" {
+	if number := realPattern().FindString(rest); number != "" {
 		return token{kind: realToken, written: number}, nil
 	}
-	if number := integerPattern.FindString(rest); number != "" {
+	if number := integerPattern().FindString(rest); number != "" {
 		return token{kind: integerToken, written: number}, nil
 	}
-	if symbol := symbolPattern.FindString(rest); symbol != "" {
+	if symbol := symbolPattern().FindString(rest); symbol != "" {
 		return token{kind: symbolToken, written: symbol, symbol: symbol}, nil
 	}
 	r, _ := utf8.DecodeRuneInString(rest)

@@ -4,12 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"flowrun/condition/java"
+	"flowrun/condition/lazy"
 )
 
 // callStringStatic runs String's static methods, which JEXL reaches through any string: "".format("%02d", 7).
@@ -31,7 +31,7 @@ func callStringStatic(c call) (value, error) {
 }
 
 // conversion matches the part of Java's format language that is supported: %[-0][width][.precision] and s, d or f.
-var conversion = regexp.MustCompile(`^([-0]?)([1-9][0-9]{0,3})?(?:\.([0-9]{1,2}))?([sdf])`)
+var conversion = lazy.Regexp(`^([-0]?)([1-9][0-9]{0,3})?(?:\.([0-9]{1,2}))?([sdf])`)
 
 func formatString(format string, args []value) (value, error) {
 	var out strings.Builder
@@ -45,7 +45,7 @@ func formatString(format string, args []value) (value, error) {
 			out.WriteByte('%')
 			continue
 		}
-		parts := conversion.FindStringSubmatch(rest)
+		parts := conversion().FindStringSubmatch(rest)
 		if parts == nil {
 			return nil, unsupported("the format %.10q", "%"+rest)
 		}

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"math"
 	"math/big"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"flowrun/condition/java"
+	"flowrun/condition/lazy"
 )
 
 // value is a Java object; nil is null.
@@ -98,12 +98,12 @@ func truthy(v value) bool {
 }
 
 var (
-	integerText = regexp.MustCompile(`^[+-]?\p{Nd}+$`)
-	doubleText  = regexp.MustCompile(`^[+-]?(NaN|Infinity|([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?[fFdD]?|0[xX][0-9a-fA-F.]+[pP][+-]?[0-9]+[fFdD]?)$`)
+	integerText = lazy.Regexp(`^[+-]?\p{Nd}+$`)
+	doubleText  = lazy.Regexp(`^[+-]?(NaN|Infinity|([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?[fFdD]?|0[xX][0-9a-fA-F.]+[pP][+-]?[0-9]+[fFdD]?)$`)
 )
 
 func parseInteger(s string) (*big.Int, error) {
-	if !integerText.MatchString(s) {
+	if !integerText().MatchString(s) {
 		return nil, formatError{s}
 	}
 	if strings.ContainsFunc(s, func(r rune) bool { return r > unicode.MaxASCII }) {
@@ -130,7 +130,7 @@ func parseSized(s string, target width) (integer, error) {
 
 func parseDouble(s string) (float64, error) {
 	trimmed := trim(s)
-	if !doubleText.MatchString(trimmed) {
+	if !doubleText().MatchString(trimmed) {
 		return 0, formatError{s}
 	}
 	if strings.HasSuffix(trimmed, "NaN") {

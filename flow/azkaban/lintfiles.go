@@ -2,16 +2,16 @@ package azkaban
 
 import (
 	"path"
-	"regexp"
 	"strings"
 
+	"flowrun/condition/lazy"
 	"flowrun/flow"
 	"flowrun/flow/props"
 )
 
 // This file checks what files are in a project, and how the lines of a .job file end.
 
-var backupFolder = regexp.MustCompile(`(?i)(?:^|/)(?:\.[^/]+|(?:[^/]*[._-])?(?:backup|backups|bak|old)(?:[._-]?\d+)?)(?:/|$)`)
+var backupFolder = lazy.Regexp(`(?i)(?:^|/)(?:\.[^/]+|(?:[^/]*[._-])?(?:backup|backups|bak|old)(?:[._-]?\d+)?)(?:/|$)`)
 
 func (t *linter) checkStrayFiles() {
 	jobFiles := t.tree.WithSuffix(".job")
@@ -25,7 +25,7 @@ func (t *linter) checkStrayFiles() {
 	}
 	for _, file := range loaded {
 		// A name that the backup repeats has been refused already.
-		if dir := path.Dir(file); dir != "." && backupFolder.MatchString(dir) && !t.Fatal() {
+		if dir := path.Dir(file); dir != "." && backupFolder().MatchString(dir) && !t.Fatal() {
 			t.warn(flow.RuleStrayFile, flow.Pos{File: file}, "the server searches every folder, so it loads the definitions in %s too", dir).
 				WithHelp("move that folder out of the project")
 			return
@@ -33,7 +33,7 @@ func (t *linter) checkStrayFiles() {
 	}
 }
 
-var plainKey = regexp.MustCompile(`^[\pL_][\pL\d_.\-\[\]]*$`)
+var plainKey = lazy.Regexp(`^[\pL_][\pL\d_.\-\[\]]*$`)
 
 // checkLineEnd finds a value that was meant to go on over the next line.
 func (j *jobLoader) checkLineEnd(entries []props.Entry, i int) {
@@ -78,6 +78,6 @@ func (j *jobLoader) isSetting(entry *props.Entry) bool {
 	written := strings.TrimLeft(j.tree.Line(entry.KeyPos), " \t\f")
 	separator := strings.TrimLeft(strings.TrimPrefix(written, entry.Key), " \t")
 	known := oneOf(entry.Key, "type command dependencies condition retries classpath Xms Xmx") || strings.Contains(entry.Key, ".") && entry.Value != ""
-	return plainKey.MatchString(entry.Key) && (known || strings.HasPrefix(separator, "=") || strings.HasPrefix(separator, ":") && !strings.HasPrefix(separator, "://")) ||
+	return plainKey().MatchString(entry.Key) && (known || strings.HasPrefix(separator, "=") || strings.HasPrefix(separator, ":") && !strings.HasPrefix(separator, "://")) ||
 		!strings.HasPrefix(written, entry.Key)
 }

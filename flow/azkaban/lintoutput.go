@@ -1,11 +1,11 @@
 package azkaban
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"flowrun/condition"
+	"flowrun/condition/lazy"
 	"flowrun/flow"
 	"flowrun/flow/props"
 )
@@ -97,23 +97,23 @@ func (t *flowLinter) distantWriter(node *flow.Node, name string) *flow.Node {
 
 var (
 	// outputLine catches the text of a one-line echo into the output file.
-	outputLine       = regexp.MustCompile(`(?m)^[^#\n]*?\becho\s+(\S.*?)\s*>>?\s*"?\$\{?` + outputVariable)
-	unexpandedOutput = regexp.MustCompile(`^'[^']*(\$\{?[A-Za-z_(]\w*)[^']*'$`)
-	propertyOutput   = regexp.MustCompile(`^["']?[\w.]+=`)
+	outputLine       = lazy.Regexp(`(?m)^[^#\n]*?\becho\s+(\S.*?)\s*>>?\s*"?\$\{?` + outputVariable)
+	unexpandedOutput = lazy.Regexp(`^'[^']*(\$\{?[A-Za-z_(]\w*)[^']*'$`)
+	propertyOutput   = lazy.Regexp(`^["']?[\w.]+=`)
 )
 
 // checkOutputWriting looks at how a script writes its output.
 func (t *linter) checkOutputWriting(name, text string) {
 	// One line is enough to show the mistake, and finding each line's number costs a pass.
-	for _, match := range outputLine.FindAllStringSubmatchIndex(text, 10) {
+	for _, match := range outputLine().FindAllStringSubmatchIndex(text, 10) {
 		written := text[match[2]:match[3]]
 		pos := flow.Advance(flow.Pos{File: name, Line: 1, Column: 1}, text[:match[2]])
 		if odd, ok := flow.FindLookalike(written); ok && strings.ContainsRune(flow.CurlyQuotes, odd.Char) && !strings.Contains(written, `"`) {
 			t.warn(flow.RuleCurlyQuotes, flow.Advance(pos, written[:odd.Offset]), "curly quotes are not JSON, so the server drops this job's whole output").WithHelp("%s", odd.Fix)
-		} else if variable := unexpandedOutput.FindStringSubmatch(written); variable != nil && !strings.HasPrefix(variable[1], "${") && variable[1] != "$(" {
+		} else if variable := unexpandedOutput().FindStringSubmatch(written); variable != nil && !strings.HasPrefix(variable[1], "${") && variable[1] != "$(" {
 			t.warn(flow.RuleBadOutput, pos, "in single quotes the shell does not expand %s, so that text is what the job outputs", variable[1]).
 				WithHelp(`use double quotes: echo "{\"key\": \"%s\"}"`, variable[1])
-		} else if propertyOutput.MatchString(written) {
+		} else if propertyOutput().MatchString(written) {
 			t.warn(flow.RuleBadOutput, pos, "the output file must hold JSON, so the server drops key=value lines").WithHelp(`write: echo '{"key": "value"}'`)
 		}
 	}

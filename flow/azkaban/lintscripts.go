@@ -3,10 +3,10 @@ package azkaban
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"flowrun/condition/lazy"
 	"flowrun/flow"
 	"flowrun/flow/props"
 )
@@ -157,7 +157,7 @@ func (t *flowLinter) checkStart(j *job, entry *props.Entry, started start, sound
 	return s.text
 }
 
-var bashOnly = regexp.MustCompile(`(?m)^[ \t]*(?:(?:if|elif|while) +)?(\[\[ |function +\w|source +\S|declare +-|for *\(\(|\w+=\()`)
+var bashOnly = lazy.Regexp(`(?m)^[ \t]*(?:(?:if|elif|while) +)?(\[\[ |function +\w|source +\S|declare +-|for *\(\(|\w+=\()`)
 
 func (t *flowLinter) checkScriptText(name, text string, started start, usedAt flow.Pos, before preparation) {
 	top := flow.Pos{File: name, Line: 1, Column: 1}
@@ -179,7 +179,7 @@ func (t *flowLinter) checkScriptText(name, text string, started start, usedAt fl
 	if started.interpreter != "sh" {
 		return
 	}
-	if match := bashOnly.FindStringSubmatchIndex(text); match != nil {
+	if match := bashOnly().FindStringSubmatchIndex(text); match != nil {
 		t.warn(flow.RuleNeedsBash, usedAt, "sh runs %s, which needs bash; that works only where sh is bash, so not on Debian or Ubuntu", started.word).
 			WithNote(flow.Advance(top, text[:match[2]]), "only bash has this").WithHelp("write: bash %s", started.word)
 	}

@@ -2,10 +2,10 @@ package azkaban
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"flowrun/condition/lazy"
 	"flowrun/flow"
 	"flowrun/flow/props"
 )
@@ -14,7 +14,7 @@ import (
 
 const keyForgive = "job.succeed.on.failure"
 
-var numberedCommandSlip = regexp.MustCompile(`^command[_-]?(\d+)$`)
+var numberedCommandSlip = lazy.Regexp(`^command[_-]?(\d+)$`)
 
 // checkKeys looks for slips in a job's own keys, or with no type, in a flow's config.
 func (t *flowLinter) checkKeys(layer *props.Layer, kind string) {
@@ -57,8 +57,8 @@ func meantKey(key, kind string) string {
 		return keyDependencies
 	case oneOf(lower, "retry retrys retry.times retry.count"):
 		return keyRetries
-	case numberedCommandSlip.MatchString(key):
-		return numberedCommandSlip.ReplaceAllString(key, "command.$1")
+	case strings.HasPrefix(key, keyCommand) && numberedCommandSlip().MatchString(key):
+		return numberedCommandSlip().ReplaceAllString(key, "command.$1")
 	}
 	meant := flow.Closest(key, known)
 	// Two slips in a short word make another word: "entries" is not "retries", nor "Xss" "Xms".

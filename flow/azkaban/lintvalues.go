@@ -3,11 +3,11 @@ package azkaban
 import (
 	"iter"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"flowrun/condition/jexl"
+	"flowrun/condition/lazy"
 	"flowrun/flow"
 	"flowrun/flow/props"
 )
@@ -73,9 +73,9 @@ func references(text string) iter.Seq[string] {
 }
 
 var (
-	paddedField = regexp.MustCompile(`\$\([^"']*(\$\{azkaban\.flow\.start\.(?:month|day|hour|minute|second)\})`)
+	paddedField = lazy.Regexp(`\$\([^"']*(\$\{azkaban\.flow\.start\.(?:month|day|hour|minute|second)\})`)
 	// shellCommand is how a shell's substitution starts and a JEXL expression does not.
-	shellCommand = regexp.MustCompile(`^\$\(\s*(?:[./~<]|[a-z][\w-]*(?:\s|\||$))`)
+	shellCommand = lazy.Regexp(`^\$\(\s*(?:[./~<]|[a-z][\w-]*(?:\s|\||$))`)
 )
 
 func (t *flowLinter) reportFailedExpression(entry *props.Entry, problem *resolveProblem) {
@@ -83,10 +83,10 @@ func (t *flowLinter) reportFailedExpression(entry *props.Entry, problem *resolve
 	if pos == entry.ValuePos {
 		pos = t.at(entry, "$(")
 	}
-	if field := paddedField.FindStringSubmatch(entry.Value); field != nil && strings.Contains(problem.expression, "08") {
+	if field := paddedField().FindStringSubmatch(entry.Value); field != nil && strings.Contains(problem.expression, "08") {
 		t.warn(flow.RuleBadExpression, t.at(entry, field[1]), "%s is zero-padded, and in $(...) that means octal, so the job fails when it is 08 or 09", field[1]).
 			WithHelp(`put it in quotes: "%s"`, field[1])
-	} else if shellCommand.MatchString(problem.expression) {
+	} else if shellCommand().MatchString(problem.expression) {
 		t.warn(flow.RuleShellSubstitution, pos, "the job fails on %s before any shell sees it", flow.Shorten(problem.expression, 60)).WithHelp(substitutionHelp)
 	} else {
 		t.warn(flow.RuleBadExpression, pos, "%s", problem.Message).WithHelp(substitutionHelp).Blame(problem.expression)
@@ -167,14 +167,14 @@ func isShellOwned(name, command string) bool {
 	return strings.Contains(command, "for "+name+" in ") || strings.Contains(command, "read "+name+";")
 }
 
-var bracedText = regexp.MustCompile(`\$\{([^${}]+)\}`)
+var bracedText = lazy.Regexp(`\$\{([^${}]+)\}`)
 
 // checkReferenceSpelling finds a ${...} that names something real, in a way that the server leaves as text.
 func (t *flowLinter) checkReferenceSpelling(j *job, entry *props.Entry) {
 	if entry.Key == keyCondition || entry.KeyPos.File == "" {
 		return
 	}
-	for _, match := range bracedText.FindAllStringSubmatch(entry.Value, -1) {
+	for _, match := range bracedText().FindAllStringSubmatch(entry.Value, -1) {
 		text, name := match[0], strings.TrimSpace(match[1])
 		source, key, qualified := strings.Cut(name, ":")
 		switch {

@@ -2,10 +2,10 @@ package azkaban
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"flowrun/condition/lazy"
 	"flowrun/flow"
 )
 
@@ -41,10 +41,10 @@ func quoteForServer(script string) string {
 }
 
 var (
-	assignment    = regexp.MustCompile(`^[A-Za-z_]\w*=`)
-	wordOperator  = regexp.MustCompile(`^(?:\d?>>?(?:&\d)?|&>>?|<<?|\|\|?|&$|;$)|&&|\|\||;$`)
-	gluedOperator = regexp.MustCompile(`>>?|[|;]`)
-	shellVariable = regexp.MustCompile(`(?:^|[^\w\\$])(\$[A-Za-z_]\w*|\$\((?:date|pwd|whoami|hostname)\))`)
+	assignment    = lazy.Regexp(`^[A-Za-z_]\w*=`)
+	wordOperator  = lazy.Regexp(`^(?:\d?>>?(?:&\d)?|&>>?|<<?|\|\|?|&$|;$)|&&|\|\||;$`)
+	gluedOperator = lazy.Regexp(`>>?|[|;]`)
+	shellVariable = lazy.Regexp(`(?:^|[^\w\\$])(\$[A-Za-z_]\w*|\$\((?:date|pwd|whoami|hostname)\))`)
 )
 
 func oneOf(word, list string) bool {
@@ -72,7 +72,7 @@ func findHabit(command string) *habit {
 	switch {
 	case oneOf(first, shellBuiltIns):
 		return &habit{piece: first, message: `"` + first + `" does not exist as a program`, unstartable: true}
-	case assignment.MatchString(tokens[0].bare):
+	case strings.Contains(first, "=") && assignment().MatchString(tokens[0].bare):
 		return &habit{piece: first, message: `"` + first + `" is taken for the name of a program`, unstartable: true}
 	case strings.HasPrefix(tokens[0].bare, "~/"):
 		return &habit{piece: "~/", message: `"~" is not the home folder`, unstartable: true}
@@ -109,6 +109,10 @@ func isCommandOption(t token) bool {
 }
 
 func findInToken(t token, program string, interpreted, last bool) *habit {
+	// Most arguments are plain words, and need no pattern compiled to tell.
+	if !strings.ContainsAny(t.text, "\n<>&|;`$~*") {
+		return nil
+	}
 	plain := oneOf(program, plainTools)
 	ordinary := func(piece string) *habit {
 		return &habit{piece: piece, message: `"` + piece + `" is passed to ` + program + " as ordinary text"}
@@ -120,9 +124,9 @@ func findInToken(t token, program string, interpreted, last bool) *habit {
 	if strings.Contains(bare, "\n") {
 		return &habit{message: "the lines after the first are arguments of " + program + ", not commands"}
 	}
-	operator := wordOperator.FindString(bare)
+	operator := wordOperator().FindString(bare)
 	if operator == "" && plain {
-		operator = gluedOperator.FindString(bare)
+		operator = gluedOperator().FindString(bare)
 	}
 	ownSyntax := oneOf(program, "expr test [") && operator != "&&" || program == "find" && operator == ";"
 	if operator != "" && !ownSyntax {
@@ -135,7 +139,7 @@ func findInToken(t token, program string, interpreted, last bool) *habit {
 	if strings.Contains(bare, "`") || plain && strings.Contains(t.expandable, "`") {
 		return ordinary("`")
 	}
-	if match := shellVariable.FindStringSubmatch(t.expandable); match != nil && match[1] != "$CONDITIONS" {
+	if match := shellVariable().FindStringSubmatch(t.expandable); match != nil && match[1] != "$CONDITIONS" {
 		return ordinary(match[1])
 	}
 	if strings.HasPrefix(bare, "~/") {

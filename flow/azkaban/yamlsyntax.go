@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"sort"
 	"strconv"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"golang.org/x/text/transform"
 	"gopkg.in/yaml.v3"
 
+	"flowrun/condition/lazy"
 	"flowrun/flow"
 	"flowrun/flow/props"
 )
@@ -99,8 +99,8 @@ func decodeYAML(content string) (root, second *yaml.Node, err error) {
 }
 
 var (
-	quotedWithPair = regexp.MustCompile(`(?i)(?:^|[:,\[{-]\s)\s*"(?:[^"\\]|\\.)*\\ud[89ab](?:[^"\\]|\\.)*"`)
-	escapeOrPair   = regexp.MustCompile(`\\u([dD][89abAB][[:xdigit:]]{2})\\u([dD][c-fC-F][[:xdigit:]]{2})|\\.`)
+	quotedWithPair = lazy.Regexp(`(?i)(?:^|[:,\[{-]\s)\s*"(?:[^"\\]|\\.)*\\ud[89ab](?:[^"\\]|\\.)*"`)
+	escapeOrPair   = lazy.Regexp(`\\u([dD][89abAB][[:xdigit:]]{2})\\u([dD][c-fC-F][[:xdigit:]]{2})|\\.`)
 )
 
 // bridgeDialects rewrites what the server's reader takes and ours does not: a 1.2 directive, and surrogate pairs.
@@ -111,9 +111,9 @@ func bridgeDialects(content string) string {
 	if !strings.Contains(content, `\ud`) && !strings.Contains(content, `\uD`) {
 		return content
 	}
-	return quotedWithPair.ReplaceAllStringFunc(content, func(quoted string) string {
-		return escapeOrPair.ReplaceAllStringFunc(quoted, func(escape string) string {
-			halves := escapeOrPair.FindStringSubmatch(escape)
+	return quotedWithPair().ReplaceAllStringFunc(content, func(quoted string) string {
+		return escapeOrPair().ReplaceAllStringFunc(quoted, func(escape string) string {
+			halves := escapeOrPair().FindStringSubmatch(escape)
 			if halves[1] == "" {
 				return escape
 			}
@@ -141,14 +141,14 @@ func (r *yamlReader) checkCharacters(content string) bool {
 	return true
 }
 
-var yamlErrorPrefix = regexp.MustCompile(`^yaml: (line \d+: )?`)
+var yamlErrorPrefix = lazy.Regexp(`^yaml: (line \d+: )?`)
 
 func (r *yamlReader) reportSyntaxError(content string, err error) {
 	pos := flow.Pos{File: r.file, Line: errorLine(content, err), Column: 1}
 	line := r.tree.Line(pos)
 	text := strings.TrimLeft(line, " ")
 	pos.Column += len(line) - len(text)
-	problem := yamlErrorPrefix.ReplaceAllString(err.Error(), "")
+	problem := yamlErrorPrefix().ReplaceAllString(err.Error(), "")
 	help := "check the indentation: keys of one job line up, and its settings stand further right"
 	_, value, _ := strings.Cut(text, ": ")
 	switch {
@@ -190,7 +190,7 @@ func errorLine(content string, err error) int {
 	})
 }
 
-var lineStructure = regexp.MustCompile(`^[ \t-]*[\w.-]*:?`)
+var lineStructure = lazy.Regexp(`^[ \t-]*[\w.-]*:?`)
 
 // reportPastedStructure reports lookalikes that stand where YAML expects indentation, a dash or a colon.
 func (r *yamlReader) reportPastedStructure(content string) bool {
@@ -198,7 +198,7 @@ func (r *yamlReader) reportPastedStructure(content string) bool {
 	for number, rest := 1, content; rest != ""; number++ {
 		var line string
 		line, rest = props.CutLine(rest)
-		structure := lineStructure.FindString(line)
+		structure := lineStructure().FindString(line)
 		odd, ok := flow.FindLookalike(line[len(structure):])
 		if !ok || odd.Offset > 0 || seen[odd.Name] || strings.ContainsRune(flow.CurlyQuotes+"，", odd.Char) {
 			continue

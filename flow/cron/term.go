@@ -3,9 +3,10 @@ package cron
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"flowrun/condition/lazy"
 )
 
 const (
@@ -15,13 +16,13 @@ const (
 	saturday      = 7
 )
 
-var lastDayPattern = regexp.MustCompile(`^L(?:-\d*)?W?$`)
+var lastDayPattern = lazy.Regexp(`^L(?:-\d*)?W?$`)
 
 // readTerm reads one member of a comma-separated list. Once a term is
 // complete, Quartz mostly ignores what follows it.
 func (f *field) readTerm(term string) error {
 	switch first := term[0]; {
-	case lastDayPattern.MatchString(term):
+	case lastDayPattern().MatchString(term):
 		return f.readLast(term)
 	case 'A' <= first && first <= 'Z' && f.names != nil:
 		return f.readNamed(term)

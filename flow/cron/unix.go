@@ -3,9 +3,10 @@ package cron
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"flowrun/condition/lazy"
 )
 
 const (
@@ -59,11 +60,11 @@ func fromUnix(words []string) string {
 	return strings.Join([]string{"0", minute, hour, dayOfMonth, month, fromUnixWeekdays(dayOfWeek)}, " ")
 }
 
-var unixWeekdayPattern = regexp.MustCompile(`0-7|[/#]?\d+`)
+var unixWeekdayPattern = lazy.Regexp(`0-7|[/#]?\d+`)
 
 // fromUnixWeekdays renumbers weekdays: Sunday is 0 or 7 in Unix and 1 in Quartz.
 func fromUnixWeekdays(text string) string {
-	return unixWeekdayPattern.ReplaceAllStringFunc(text, func(match string) string {
+	return unixWeekdayPattern().ReplaceAllStringFunc(text, func(match string) string {
 		if match == "0-7" {
 			return "1-7"
 		}

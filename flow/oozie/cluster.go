@@ -2,10 +2,10 @@ package oozie
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"flowrun/condition/lazy"
 	"flowrun/flow"
 )
 
@@ -13,14 +13,14 @@ import (
 // Another file system, such as s3a://bucket or file://, appears as the folder /@s3a/bucket or /@file.
 type Path string
 
-var uriStart = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9+.-]*):(?://([^/]*))?`)
+var uriStart = lazy.Regexp(`^([A-Za-z][A-Za-z0-9+.-]*):(?://([^/]*))?`)
 
 // URI is a cluster path as it was written.
 type URI struct{ Scheme, Authority, Path string }
 
 // ParseURI never fails: what has no scheme is all path.
 func ParseURI(text string) URI {
-	match := uriStart.FindStringSubmatch(text)
+	match := uriStart().FindStringSubmatch(text)
 	if match == nil {
 		return URI{Path: text}
 	}

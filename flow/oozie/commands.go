@@ -3,10 +3,10 @@ package oozie
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"flowrun/condition/lazy"
 	"flowrun/flow"
 	"flowrun/flow/oozie/conf"
 )
@@ -154,22 +154,22 @@ func (r *resolver) sparkApplication() string {
 }
 
 var (
-	sparkOption  = regexp.MustCompile(`(?:^|\s)(--[A-Za-z0-9.][A-Za-z0-9.-]*)=?`)
-	whollyQuoted = regexp.MustCompile(`^(?:[A-Za-z0-9.]+=)?"[^"]+"$`)
+	sparkOption  = lazy.Regexp(`(?:^|\s)(--[A-Za-z0-9.][A-Za-z0-9.-]*)=?`)
+	whollyQuoted = lazy.Regexp(`^(?:[A-Za-z0-9.]+=)?"[^"]+"$`)
 )
 
 // splitSparkOptions cuts at each --option, so that a value may hold blanks.
 func splitSparkOptions(text string) []string {
 	var args []string
 	addValue := func(value string) {
-		if value = strings.TrimSpace(value); whollyQuoted.MatchString(value) {
+		if value = strings.TrimSpace(value); whollyQuoted().MatchString(value) {
 			args = append(args, strings.ReplaceAll(value, `"`, ""))
 		} else if value != "" {
 			args = append(args, value)
 		}
 	}
 	from := 0
-	for _, match := range sparkOption.FindAllStringSubmatchIndex(text, -1) {
+	for _, match := range sparkOption().FindAllStringSubmatchIndex(text, -1) {
 		addValue(text[from:match[0]])
 		args, from = append(args, text[match[2]:match[3]]), match[1]
 	}

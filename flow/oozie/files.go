@@ -3,10 +3,10 @@ package oozie
 import (
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"flowrun/condition/lazy"
 	"flowrun/flow"
 	"flowrun/flow/oozie/schema"
 	"flowrun/flow/oozie/xmltree"
@@ -42,11 +42,11 @@ type document struct {
 	findings []flow.Finding
 }
 
-var rootElement = regexp.MustCompile(`<(?:[\w.-]+:)?(workflow-app|coordinator-app|bundle-app|datasets)[\s>]`)
+var rootElement = lazy.Regexp(`<(?:[\w.-]+:)?(workflow-app|coordinator-app|bundle-app|datasets)[\s>]`)
 
 // SniffRoot returns the root element of an Oozie definition from its name and its start, or "".
 func SniffRoot(name, head string) string {
-	if match := rootElement.FindStringSubmatch(head); match != nil {
+	if match := rootElement().FindStringSubmatch(head); match != nil {
 		return match[1]
 	}
 	// A file that is damaged or in UTF-16 still deserves to be checked.

@@ -2,10 +2,10 @@ package oozie
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"flowrun/condition/lazy"
 	"flowrun/flow"
 	"flowrun/flow/oozie/conf"
 	"flowrun/flow/props"
@@ -15,14 +15,14 @@ import (
 
 const standardSubmission = "job.properties"
 
-var pathKey = regexp.MustCompile(`(?m)(?:^[\s\x{FEFF}]*|<name>\s*)oozie\.(?:wf|coord|bundle)\.application\.path\b`)
+var pathKey = lazy.Regexp(`(?m)(?:^[\s\x{FEFF}]*|<name>\s*)oozie\.(?:wf|coord|bundle)\.application\.path\b`)
 
 // IsSubmission reports whether a file, given by its name and its start, names an application to submit.
 func IsSubmission(name, head string) bool {
 	if strings.HasSuffix(name, ".xml") && (SniffRoot(name, head) != "" || path.Base(name) == defaultsFile) {
 		return false
 	}
-	return pathKey.MatchString(head)
+	return pathKey().MatchString(head)
 }
 
 // Detect reports whether a tree holds an Oozie application, or if file is set, whether that is part of one.

@@ -2,10 +2,11 @@ package coord
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
+
+	"flowrun/condition/lazy"
 )
 
 // javaZones pairs the ids that only Java has with the zones that they stand for.
@@ -20,15 +21,15 @@ const javaZones = `ACT Australia/Darwin AET Australia/Sydney AGT America/Argenti
 	SystemV/YST9 Etc/GMT+9 SystemV/HST10 Etc/GMT+10`
 
 var (
-	offsetZone = regexp.MustCompile(`^GMT([+-])([01]\d|2[0-3]):?([0-5]\d)$`)
+	offsetZone = lazy.Regexp(`^GMT([+-])([01]\d|2[0-3]):?([0-5]\d)$`)
 	// Go also opens "Local" and any file beside the zones, such as posix/UTC.
-	namedZone = regexp.MustCompile(`^[A-Z][\w+-]*(/[A-Z][\w+-]*)*$`)
-	timeText  = regexp.MustCompile(`^(\d{1,8})-(\d{1,8})-(\d{1,8})T(\d{1,8}):(\d{1,8})(.*)$`)
+	namedZone = lazy.Regexp(`^[A-Z][\w+-]*(/[A-Z][\w+-]*)*$`)
+	timeText  = lazy.Regexp(`^(\d{1,8})-(\d{1,8})-(\d{1,8})T(\d{1,8}):(\d{1,8})(.*)$`)
 )
 
 // parseZone finds the zone with exactly this Java id.
 func parseZone(id string) (*time.Location, error) {
-	if m := offsetZone.FindStringSubmatch(id); m != nil {
+	if m := offsetZone().FindStringSubmatch(id); m != nil {
 		// The pattern lets only digits through.
 		hour, _ := strconv.Atoi(m[1] + m[2])
 		minute, _ := strconv.Atoi(m[1] + m[3])
@@ -43,7 +44,7 @@ func parseZone(id string) (*time.Location, error) {
 	switch name {
 	case "Local", "Factory", "ROC", "GMT+0", "GMT-0":
 	default:
-		if namedZone.MatchString(name) {
+		if namedZone().MatchString(name) {
 			if zone, err := time.LoadLocation(name); err == nil {
 				return zone, nil
 			}
@@ -54,7 +55,7 @@ func parseZone(id string) (*time.Location, error) {
 
 // ParseProcessingZone reads a value of oozie.processing.timezone: UTC, or GMT+hhmm.
 func ParseProcessingZone(text string) (*time.Location, error) {
-	if text == "UTC" || offsetZone.MatchString(text) && !strings.Contains(text, ":") {
+	if text == "UTC" || offsetZone().MatchString(text) && !strings.Contains(text, ":") {
 		return parseZone(text)
 	}
 	return nil, fmt.Errorf("%q is neither UTC nor an offset such as GMT+0800", text)
@@ -86,7 +87,7 @@ func (c clock) formatIn(t time.Time, zone *time.Location) string {
 
 // parse is as strict as the server: a field may lack its leading zero, but must be in range.
 func (c clock) parse(text string) (time.Time, error) {
-	m := timeText.FindStringSubmatch(strings.TrimSpace(text))
+	m := timeText().FindStringSubmatch(strings.TrimSpace(text))
 	if m == nil || m[6] != c.suffix() {
 		return time.Time{}, fmt.Errorf("%q is not a time of the form yyyy-MM-ddTHH:mm%s", text, c.suffix())
 	}

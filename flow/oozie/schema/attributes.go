@@ -1,11 +1,11 @@
 package schema
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"flowrun/condition/lazy"
 	"flowrun/flow"
 	"flowrun/flow/oozie/xmltree"
 )
@@ -73,7 +73,7 @@ func attributeHelp(n *node, name string, allowed []string) string {
 	return "it takes " + strings.Join(allowed, ", ")
 }
 
-var identifier = regexp.MustCompile(`^[A-Za-z_][-\w]*$`)
+var identifier = lazy.Regexp(`^[A-Za-z_][-\w]*$`)
 
 // value checks text against a value type. Any other kind is free text.
 func (c *checker) value(what, text, kind string, pos flow.Pos) {
@@ -84,9 +84,9 @@ func (c *checker) value(what, text, kind string, pos flow.Pos) {
 	}
 	var want string
 	switch {
-	case kind == "node" && !identifier.MatchString(text):
+	case kind == "node" && !identifier().MatchString(text):
 		c.badNode(what, text, pos)
-	case kind == "label" && (!identifier.MatchString(text) || text[0] == '_'):
+	case kind == "label" && (!identifier().MatchString(text) || text[0] == '_'):
 		c.report(pos, "%q is not allowed as a name", short(text)).Help = nameHelp(text, "a letter")
 	case kind == "boolean" && !slices.Contains([]string{"true", "false", "1", "0"}, trimmed):
 		want = "true or false"

@@ -2,9 +2,10 @@ package schema
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strings"
+
+	"flowrun/condition/lazy"
 )
 
 const (
@@ -35,7 +36,7 @@ type term struct {
 	partner          string
 }
 
-var termNotation = regexp.MustCompile(`^([\w.-]+)(?::(\w+))?(?:\^([\w-]+))?(?:([?*+]+)([\d.]*))?(?:>=([\d.]+))?(?:<([\d.]+))?$`)
+var termNotation = lazy.Regexp(`^([\w.-]+)(?::(\w+))?(?:\^([\w-]+))?(?:([?*+]+)([\d.]*))?(?:>=([\d.]+))?(?:<([\d.]+))?$`)
 
 func parseModel(notation string) *model {
 	m := &model{}
@@ -64,7 +65,7 @@ func parseSlot(word string) slot {
 }
 
 func parseTerm(word string) term {
-	part := termNotation.FindStringSubmatch(word)
+	part := termNotation().FindStringSubmatch(word)
 	return term{name: part[1], kind: part[2], partner: part[3], count: part[4], countFrom: part[5], from: part[6], before: part[7]}
 }
 

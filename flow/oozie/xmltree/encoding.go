@@ -1,12 +1,13 @@
 package xmltree
 
 import (
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
+
+	"flowrun/condition/lazy"
 )
 
 const (
@@ -16,8 +17,8 @@ const (
 )
 
 var (
-	declarationStart = regexp.MustCompile(`^<\?(?i:xml)[ \t\r\n?]`)
-	declaration      = regexp.MustCompile(`^<\?xml` + blank + `+version` + equals + `("1\.[01]"|'1\.[01]')` +
+	declarationStart = lazy.Regexp(`^<\?(?i:xml)[ \t\r\n?]`)
+	declaration      = lazy.Regexp(`^<\?xml` + blank + `+version` + equals + `("1\.[01]"|'1\.[01]')` +
 		`(?:` + blank + `+encoding` + equals + `("[^"]*"|'[^']*'))?` +
 		`(?:` + blank + `+standalone` + equals + `(?:"(?:yes|no)"|'(?:yes|no)'))?` + blank + `*\?>`)
 )
@@ -32,7 +33,7 @@ func decode(content string) (doc *Document, recoded bool) {
 	}
 	doc = &Document{}
 	doc.Text, doc.BOM = strings.CutPrefix(content, "\uFEFF")
-	match := declaration.FindStringSubmatch(doc.Text)
+	match := declaration().FindStringSubmatch(doc.Text)
 	if match == nil || match[2] == "" {
 		return doc, false
 	}

@@ -57,13 +57,13 @@ func Parse(file, content string) (*Document, *Error) {
 func (p *parser) document() *Error {
 	// encoding/xml knows no version 1.1 and checks little of the declaration, so it starts after that.
 	base := 0
-	if match := declaration.FindStringSubmatch(p.text); match != nil {
+	if match := declaration().FindStringSubmatch(p.text); match != nil {
 		base, p.version11 = len(match[0]), strings.Contains(match[1], "1.1")
 	}
 	if p.version11 {
 		// That version has two more line ends.
 		p.text = strings.NewReplacer("\r\u0085", "\n", "\u0085", "\n", "\u2028", "\n").Replace(p.text)
-		p.doc.Text, base = p.text, len(declaration.FindString(p.text))
+		p.doc.Text, base = p.text, len(declaration().FindString(p.text))
 	}
 	if err := p.checkCharacters(); err != nil {
 		return err
@@ -106,7 +106,7 @@ func (p *parser) checkMarkup(start int) *Error {
 	case strings.HasPrefix(rest, "<!") && !strings.HasPrefix(rest, "<!--") && !strings.HasPrefix(rest, cdataStart):
 		return p.fail(start, `"<!" starts neither a comment nor a CDATA section`).
 			help("write <!-- a comment --> with two plain hyphens, or <![CDATA[ text ]]>")
-	case strings.HasPrefix(rest, "<?") && declarationStart.MatchString(rest[:min(len(rest), len("<?xml "))]):
+	case strings.HasPrefix(rest, "<?") && declarationStart().MatchString(rest[:min(len(rest), len("<?xml "))]):
 		return p.badDeclaration(start)
 	}
 	return nil

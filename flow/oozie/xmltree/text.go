@@ -1,9 +1,10 @@
 package xmltree
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
+
+	"flowrun/condition/lazy"
 )
 
 const (
@@ -11,7 +12,7 @@ const (
 	cdataEnd   = "]]>"
 )
 
-var reference = regexp.MustCompile(`^&(#[0-9]+|#x[0-9a-fA-F]+|[A-Za-z]\w*);`)
+var reference = lazy.Regexp(`^&(#[0-9]+|#x[0-9a-fA-F]+|[A-Za-z]\w*);`)
 
 func (p *parser) characters(start, end int) *Error {
 	if len(p.open) == 0 {
@@ -78,7 +79,7 @@ func (p *parser) resolve(start, end int, normalise func(string) string) (string,
 			return text.String(), nil
 		}
 		start += len(plain)
-		written := reference.FindString(p.text[start:end])
+		written := reference().FindString(p.text[start:end])
 		char, err := p.referent(start, written)
 		if err != nil {
 			return "", err
