@@ -1,15 +1,18 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
-LDFLAGS := -X main.version=$(VERSION)
+# The tag leaves out a Markdown renderer that only the flag library's man pages use.
+TAGS := urfave_cli_no_docs
+BUILDFLAGS = -tags $(TAGS) -ldflags '-X main.version=$(VERSION)'
+TARGETS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
 LINT_VERSION := v2.14.0
 LINT := .tools/$(LINT_VERSION)/golangci-lint
 
 ENGINES := .tools/engines
 
-.PHONY: build test test-engines lint install clean
+.PHONY: build test test-engines lint install dist clean
 
 build:
-	CGO_ENABLED=0 go build -ldflags '$(LDFLAGS)' -o flowrun .
+	CGO_ENABLED=0 go build $(BUILDFLAGS) -o flowrun .
 
 # TESTFLAGS=-race adds the race detector, which needs a C compiler.
 test:
@@ -34,7 +37,11 @@ $(LINT):
 	GOBIN='$(CURDIR)/$(@D)' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
 
 install:
-	CGO_ENABLED=0 go install -ldflags '$(LDFLAGS)' .
+	CGO_ENABLED=0 go install $(BUILDFLAGS) .
+
+# The archives hold HEAD, whatever else is in the checkout, so their version is never "dirty".
+dist:
+	VERSION='$(VERSION:-dirty=)' TARGETS='$(TARGETS)' TAGS='$(TAGS)' .ci/dist
 
 clean:
 	rm -rf flowrun dist .tools

@@ -9,13 +9,24 @@ import (
 	"flowrun/internal/cli"
 )
 
-// version is set when a release is built.
-var version = "dev"
+// version is set by the Makefile.
+var version string
+
+// buildVersion falls back on what the go command knows of the checkout: its tag, or its date and commit.
+func buildVersion() string {
+	if version != "" {
+		return version
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	}
+	return "dev"
+}
 
 func main() {
 	// Left alone, the heap grows to twice what is in use, which for a project near the limits would pass 512 MB.
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(400 << 20)
 	}
-	os.Exit(cli.Main(os.Args[1:], cli.System{Stdout: os.Stdout, Stderr: os.Stderr, Env: os.Environ(), Version: version}))
+	os.Exit(cli.Main(os.Args[1:], cli.System{Stdout: os.Stdout, Stderr: os.Stderr, Env: os.Environ(), Version: buildVersion()}))
 }
