@@ -54,7 +54,8 @@ func (r *flowReader) nodeFields(node *yaml.Node, what string) fields {
 		case key == versionKey:
 			return "this line belongs in the .project file"
 		}
-		return `settings belong under "config"; beside it stand only ` + strings.Join(slices.Delete(keys, 2, 3), ", ")
+		others := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return key == keyConfig })
+		return `settings belong under "config"; beside it stand only ` + strings.Join(others, ", ")
 	})
 }
 

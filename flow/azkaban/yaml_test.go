@@ -72,6 +72,11 @@ func TestYAMLThatOnlyTheLibraryRefuses(t *testing.T) {
 	}
 }
 
+func TestUnknownKeyLeavesTheKeysAfterItAlone(t *testing.T) {
+	project := loadFlowText("retries: 3\nconfig:\n  k: v")
+	checkOnlyFinding(t, project, "1:1", "beside it stand only name, type, dependsOn, condition, nodes, trigger")
+}
+
 // The library names the start of the enclosing block, so each mistake stands some lines into one.
 func TestYAMLSyntaxErrorsNameTheirLine(t *testing.T) {
 	for _, test := range []struct{ name, line, place, words string }{
