@@ -11,22 +11,27 @@ import (
 
 // groups stops process groups. Each command has one of its own, so that a stop reaches its children too.
 type groups struct {
-	grace time.Duration
-	force <-chan struct{}
+	grace    time.Duration
+	force    <-chan struct{}
+	watchdog watchdog
 
 	mutex sync.Mutex
 	// leftovers maps the groups that outlived their command to its job.
 	leftovers map[int]string
 }
 
-func newGroups(grace time.Duration, force <-chan struct{}) *groups {
+func newGroups(options LocalOptions) *groups {
 	adoptOrphans()
-	return &groups{grace: grace, force: force, leftovers: map[int]string{}}
+	return &groups{
+		grace: options.Grace, force: options.Force, leftovers: map[int]string{},
+		watchdog: watchdog{dir: options.Dir, mark: runMark(options.Dir), lock: options.Lock},
+	}
 }
 
 // wait waits for a process that leads a group. If ctx is cancelled, it returns once the whole group is gone.
 func (g *groups) wait(ctx context.Context, process *os.Process, job string) error {
 	group := process.Pid
+	g.watchdog.replace(0, group)
 	reaped, stopped := make(chan struct{}), make(chan struct{})
 	keepRunning := context.AfterFunc(ctx, func() {
 		defer close(stopped)
@@ -34,9 +39,13 @@ func (g *groups) wait(ctx context.Context, process *os.Process, job string) erro
 	})
 	state, err := process.Wait()
 	close(reaped)
-	if !keepRunning() {
+	switch {
+	case !keepRunning():
 		<-stopped
-	} else if groupAlive(group) {
+		g.watchdog.replace(group, 0)
+	case !groupAlive(group):
+		g.watchdog.replace(group, 0)
+	default:
 		// A later job may need it, as it would on the server, so it lives until the run ends.
 		g.mutex.Lock()
 		g.leftovers[group] = job
@@ -50,31 +59,35 @@ func (g *groups) wait(ctx context.Context, process *os.Process, job string) erro
 
 // stop asks a group to end, and kills it after the grace. leaderReaped closes once its leader was waited for.
 func (g *groups) stop(group int, leaderReaped <-chan struct{}) {
+	gone := func() bool {
+		select {
+		case <-leaderReaped:
+			return !groupAlive(group)
+		default:
+			return false
+		}
+	}
 	terminateGroup(group)
-	if !awaitGroup(group, leaderReaped, time.After(g.grace), g.force) {
+	if !await(gone, g.grace, g.force) {
 		killGroup(group)
 		// Only a process stuck in the kernel outlasts this, and waiting longer would not help.
-		awaitGroup(group, leaderReaped, time.After(time.Second), nil)
+		await(gone, time.Second, nil)
 	}
 }
 
-func awaitGroup(group int, leaderReaped <-chan struct{}, deadline <-chan time.Time, force <-chan struct{}) (gone bool) {
-	var poll <-chan time.Time
-	for {
+// await polls until done, and returns false if the time is up first or force is closed.
+func await(done func() bool, limit time.Duration, force <-chan struct{}) bool {
+	deadline := time.After(limit)
+	for pause := time.Millisecond; !done(); pause = min(2*pause, 50*time.Millisecond) {
 		select {
 		case <-deadline:
 			return false
 		case <-force:
 			return false
-		case <-leaderReaped:
-			leaderReaped = nil
-		case <-poll:
+		case <-time.After(pause):
 		}
-		if !groupAlive(group) {
-			return true
-		}
-		poll = time.After(10 * time.Millisecond)
 	}
+	return true
 }
 
 func (g *groups) stopLeftovers() []string {
@@ -86,5 +99,10 @@ func (g *groups) stopLeftovers() []string {
 		stopping.Go(func() { g.stop(group, reaped) })
 	}
 	stopping.Wait()
-	return slices.Compact(slices.Sorted(maps.Values(g.leftovers)))
+	jobs := slices.Compact(slices.Sorted(maps.Values(g.leftovers)))
+	g.watchdog.dismiss()
+	if g.stopDaemons() {
+		jobs = append(jobs, "")
+	}
+	return jobs
 }

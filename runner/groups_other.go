@@ -3,6 +3,7 @@
 package runner
 
 import (
+	"math"
 	"os"
 	"syscall"
 )
@@ -20,3 +21,15 @@ func killGroup(group int) {
 }
 
 func groupAlive(int) bool { return false }
+
+type watchdog struct {
+	dir, mark string
+	lock      *os.File
+}
+
+func (*watchdog) ensure()          {}
+func (*watchdog) replace(int, int) {}
+func (*watchdog) dismiss()         {}
+
+// MostSlots is how many jobs can run at once within the limit on open files.
+func MostSlots() int { return math.MaxInt }

@@ -24,3 +24,13 @@ func groupAlive(group int) bool {
 	}
 	return false
 }
+
+// MostSlots is how many jobs can run at once within the limit on open files.
+func MostSlots() int {
+	const reserved, perJob, plenty = 20, 8, 1 << 30
+	var limit syscall.Rlimit
+	if err := syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit); err != nil {
+		return plenty
+	}
+	return max((int(min(limit.Cur, plenty))-reserved)/perJob, 1)
+}

@@ -34,6 +34,10 @@ type Local struct {
 type LocalOptions struct {
 	// Env is the environment that stands for the server's.
 	Env []string
+	// Dir is a folder that only this run has.
+	Dir string
+	// Lock, if not nil, stays open until the jobs are dead, even if flowrun is killed.
+	Lock *os.File
 	// Grace is the time between SIGTERM and SIGKILL. Closing Force cuts it short.
 	Grace time.Duration
 	Force <-chan struct{}
@@ -41,12 +45,13 @@ type LocalOptions struct {
 
 // NewLocal returns an executor that must be closed.
 func NewLocal(options LocalOptions) *Local {
-	local := &Local{env: options.Env, path: SearchPath(options.Env), groups: newGroups(options.Grace, options.Force)}
+	local := &Local{env: mergeEnv(options.Env, []string{runMark(options.Dir)}), path: SearchPath(options.Env), groups: newGroups(options)}
 	local.stdin, local.stdinErr = os.Open(os.DevNull)
 	return local
 }
 
 // Close stops what jobs left running in the background, and returns those jobs.
+// "" stands for processes that had left their job's group.
 func (l *Local) Close() []string {
 	_ = l.stdin.Close()
 	return l.groups.stopLeftovers()
@@ -117,6 +122,7 @@ func (h *Host) Run(ctx context.Context, p Process) error {
 	if p.Caveat != nil {
 		h.Note(Warning, p.Caveat.Message, p.Caveat.Help)
 	}
+	h.local.groups.watchdog.ensure()
 	streams := []Stream{Stdout}
 	if p.Watch != nil {
 		streams = append(streams, Stderr)

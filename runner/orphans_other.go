@@ -4,3 +4,9 @@ package runner
 
 // adoptOrphans has nothing to do where the system's init always reaps them.
 func adoptOrphans() {}
+
+// Without /proc, a process that has left its group cannot be found.
+
+func hasChildren() bool { return false }
+
+func marked(string) []int { return nil }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"sync"
+	"syscall"
 
 	"flowrun/flow"
 	"flowrun/internal/console"
@@ -29,6 +30,7 @@ type batch struct {
 	results    results
 	// cluster is the stand-in that the runs share, so that one can read what another wrote.
 	cluster string
+	abreast int
 	busy    map[*lane]int
 	ended   chan endedRun
 }
@@ -54,10 +56,10 @@ func (b *batch) run() error {
 	}
 	b.interrupts, b.busy, b.ended = watchSignals(), map[*lane]int{}, make(chan endedRun)
 	defer b.interrupts.release()
-	overlap := slices.ContainsFunc(b.pending, func(p plannedRun) bool { return p.lane.width > 1 || p.lane != b.pending[0].lane }) && len(b.pending) > 1
+	b.abreast = mostAbreast(b.pending)
 	// Events are masked already, and a job's output is too much to search twice.
 	b.Stdout = unmasked(b.Stdout)
-	if overlap {
+	if b.abreast > 1 {
 		b.Stdout = &sharedWriter{out: b.Stdout}
 	}
 	var summaries []runner.Summary
@@ -69,7 +71,7 @@ func (b *batch) run() error {
 			if !ok {
 				break
 			}
-			if failure = b.start(next, overlap, len(summaries)+running > 0); failure == nil {
+			if failure = b.start(next, len(summaries)+running > 0); failure == nil {
 				running++
 			}
 		}
@@ -87,6 +89,17 @@ func (b *batch) run() error {
 	return b.writeResults(&b.results, b.conclude(summaries, failure, failed))
 }
 
+// mostAbreast is how many of the runs can go on at once.
+func mostAbreast(runs []plannedRun) int {
+	most, taken := 0, map[*lane]int{}
+	for _, run := range runs {
+		if taken[run.lane]++; taken[run.lane] <= run.lane.width {
+			most++
+		}
+	}
+	return most
+}
+
 func (b *batch) conclude(summaries []runner.Summary, failure error, failed bool) error {
 	if failure == nil && (len(summaries) > 1 || b.dated) && !b.json() {
 		slices.SortStableFunc(summaries, func(a, b runner.Summary) int { return a.Start.Compare(b.Start) })
@@ -100,6 +113,9 @@ func (b *batch) conclude(summaries []runner.Summary, failure error, failed bool)
 		return code
 	case failure == nil && failed:
 		return exitFailed
+	case errors.Is(failure, syscall.EPIPE) && len(summaries) > 0:
+		last := summaries[len(summaries)-1]
+		b.warn(fmt.Sprintf("flowrun: the output was closed, and run %s ended %s; see: flowrun logs %[1]s\n", last.Run, last.Status))
 	}
 	return failure
 }
@@ -119,13 +135,13 @@ func (b *batch) next(idle bool) (plannedRun, bool) {
 	return next, true
 }
 
-func (b *batch) start(p plannedRun, overlap, follows bool) error {
-	if follows && !b.json() && !overlap {
+func (b *batch) start(p plannedRun, follows bool) error {
+	if follows && !b.json() && b.abreast == 1 {
 		if err := b.print("\n"); err != nil {
 			return err
 		}
 	}
-	e := &execution{call: b.call, project: b.project, flow: p.flow, request: p.request, stubs: b.stubs, interrupts: b.interrupts, overlaps: overlap, several: b.several}
+	e := &execution{call: b.call, project: b.project, flow: p.flow, request: p.request, stubs: b.stubs, interrupts: b.interrupts, abreast: b.abreast, several: b.several}
 	e.request.Cluster = b.cluster
 	e.results = &b.results
 	if err := e.open(); err != nil {

@@ -94,6 +94,9 @@ func (c call) columns() func() int {
 }
 
 func (c call) print(text string) error {
+	if c.onGitHub() {
+		text = console.Inert(text)
+	}
 	if _, err := io.WriteString(c.Stdout, text); err != nil {
 		return fmt.Errorf("cannot write the output: %w", flow.Cause(err))
 	}

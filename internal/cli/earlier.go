@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -23,8 +24,8 @@ type earlierRun struct {
 	// given are the retry's own parameters, and stubs its own together with the earlier run's.
 	given *props.Layer
 	stubs stubChoice
-	// release lets clean have the run, once its files are copied.
-	release func()
+	// held keeps clean from the run until its files are copied.
+	held *os.File
 }
 
 func (r *earlierRun) clusterDir() string {
@@ -45,7 +46,7 @@ func (r *earlierRun) sharedCluster() string {
 // takeOver brings in the earlier run's files and results, and notes all that the user might not expect of them.
 func (e *execution) takeOver(graph []record.Node) error {
 	earlier := e.earlier
-	defer earlier.release()
+	defer earlier.held.Close()
 	note := func(level runner.Level, format string, args ...any) {
 		e.notes = append(e.notes, runner.Note{Level: level, Text: fmt.Sprintf(format, args...)})
 	}

@@ -11,7 +11,6 @@ import (
 	"flowrun/flow"
 	"flowrun/internal/console"
 	"flowrun/internal/engine"
-	"flowrun/internal/jsonout"
 	"flowrun/internal/record"
 	"flowrun/internal/workspace"
 	"flowrun/runner"
@@ -26,8 +25,9 @@ type execution struct {
 	stubs      runner.Stubs
 	interrupts *interrupts
 	results    *results
-	// several means that the command has other runs, and overlaps that they go on at the same time.
-	several, overlaps bool
+	// several means that the command has other runs, and abreast is how many may go on at once.
+	several bool
+	abreast int
 
 	record   record.Run
 	copy     *workspace.Copy
@@ -133,31 +133,47 @@ func (e *execution) observers() runner.Observers {
 	if e.wantsResults() {
 		observers = append(observers, e.results.observer())
 	}
-	if e.json() && e.onGitHub() {
-		return append(observers, jsonout.NewEvents(jsonout.Inert{Out: e.Stdout}))
-	}
 	if e.json() {
-		return append(observers, jsonout.NewEvents(e.Stdout))
+		return append(observers, e.jsonEvents())
 	}
-	options := console.RunOptions{Style: e.style(e.Stdout), Verbose: e.flags.Bool("verbose"), Labelled: e.overlaps, LogPath: logPath}
+	options := console.RunOptions{Style: e.style(e.Stdout), Verbose: e.flags.Bool("verbose"), Labelled: e.abreast > 1, LogPath: logPath}
 	options.Group, options.Quiet = e.flags.String("output") == outputGroup, e.flags.Bool("quiet")
 	options.SpillDir, options.GitHub = e.record.Dir, e.onGitHub()
-	if !e.overlaps {
+	if e.abreast == 1 {
 		options.Columns = e.columns()
 	}
 	return append(observers, console.NewRun(e.Stdout, options))
 }
 
 func (e *execution) execute(observer runner.Observer) (runner.Summary, error) {
-	local := runner.NewLocal(runner.LocalOptions{Env: e.Env, Grace: e.flags.Duration("kill-grace"), Force: e.interrupts.again})
+	// Without the lock, a retry has one guard less against the jobs of a killed run.
+	held, _ := e.record.Hold()
+	defer held.Close()
+	local := runner.NewLocal(runner.LocalOptions{Env: e.Env, Dir: e.record.Dir, Lock: held, Grace: e.flags.Duration("kill-grace"), Force: e.interrupts.again})
 	e.stubs.Real = local
+	slots := e.slots()
 	summary, err := runner.Run(e.interrupts.ctx, e.project.Rules(e.flow, e.request), e.secrets.Executor(e.stubs), observer, runner.Options{
-		Run: e.record.ID(), Flow: e.flow.Name, Label: e.request.Label, Speakers: e.project.Speakers(e.flow), Slots: e.flags.Int("jobs"),
+		Run: e.record.ID(), Flow: e.flow.Name, Label: e.request.Label, Speakers: e.project.Speakers(e.flow), Slots: slots,
 		Timeout: e.flags.Duration("timeout"), JobTimeout: e.flags.Duration("job-timeout"), Kept: e.kept, Notes: e.notes,
 	})
 	for _, job := range local.Close() {
-		err = cmp.Or(err, observer.Observe(runner.Note{Time: time.Now(), Job: job, Level: runner.Warning,
-			Text: "it left a process in the background, which was stopped now; on the server it would live on"}))
+		text := " left a process in the background, which was stopped now; on the server it would live on"
+		if job == "" {
+			text = "a job" + text
+		} else {
+			text = "it" + text
+		}
+		err = cmp.Or(err, observer.Observe(runner.Note{Time: time.Now(), Job: job, Level: runner.Warning, Text: text}))
 	}
 	return summary, err
+}
+
+// slots is -j, or less if that many jobs would fail for want of files.
+func (e *execution) slots() int {
+	wanted, most := e.flags.Int("jobs"), max(runner.MostSlots()/e.abreast, 1)
+	if wanted > most && len(e.flow.Nodes) > most {
+		e.notes = append(e.notes, runner.Note{Level: runner.Warning, Help: "raise it with ulimit -n",
+			Text: fmt.Sprintf("the limit on open files allows %s at once, not %d", flow.Count(most, "job"), wanted)})
+	}
+	return min(wanted, most)
 }

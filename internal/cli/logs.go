@@ -9,7 +9,6 @@ import (
 
 	"flowrun/flow"
 	"flowrun/internal/console"
-	"flowrun/internal/jsonout"
 	"flowrun/internal/record"
 	"flowrun/runner"
 )
@@ -40,9 +39,9 @@ func (c call) logs() error {
 	replay := run.NewReplay(record.ReplayOptions{Follow: c.flags.Bool("follow"), Output: func(id string) bool { return job == "" || id == job }})
 	var observer runner.Observer
 	if c.json() {
-		observer = jsonout.NewEvents(c.Stdout)
+		observer = c.jsonEvents()
 	} else if job == "" {
-		observer = console.NewRun(c.Stdout, console.RunOptions{Style: c.style(c.Stdout), Verbose: c.flags.Bool("verbose"), LogPath: replay.LogPath})
+		observer = console.NewRun(c.Stdout, console.RunOptions{Style: c.style(c.Stdout), Verbose: c.flags.Bool("verbose"), GitHub: c.onGitHub(), LogPath: replay.LogPath})
 	}
 	if job != "" {
 		observer = &jobLog{call: c, job: job, run: run.ID(), events: observer}

@@ -56,6 +56,13 @@ func (r *runResult) Observe(event runner.Event) error {
 
 func (c call) onGitHub() bool { return c.getenv("GITHUB_ACTIONS") != "" }
 
+func (c call) jsonEvents() runner.Observer {
+	if c.onGitHub() {
+		return jsonout.NewEvents(jsonout.Inert{Out: c.Stdout})
+	}
+	return jsonout.NewEvents(c.Stdout)
+}
+
 func (c call) wantsResults() bool {
 	return c.flags.String("summary") != "" || c.flags.String("junit") != ""
 }

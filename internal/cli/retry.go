@@ -56,13 +56,14 @@ func (c call) retry() error {
 	if summary.OK && !slices.ContainsFunc(summary.Jobs, func(job runner.JobResult) bool { return job.Status == runner.Failed }) {
 		return c.nothingToRetry(summary)
 	}
-	run.Prune()
-	release, err := run.Hold()
+	// If the run was killed, this waits until its jobs have been too.
+	held, err := run.Hold()
 	if err != nil {
-		return fmt.Errorf("cannot read run %s: %w", run.ID(), flow.Cause(err))
+		return err
 	}
-	defer release()
-	c.earlier = &earlierRun{Info: run, release: release}
+	defer held.Close()
+	run.PruneHeld()
+	c.earlier = &earlierRun{Info: run, held: held}
 	if c.earlier.request, c.earlier.kept, err = run.ReadRetryLog(); err != nil {
 		return err
 	}

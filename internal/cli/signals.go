@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 )
 
 // interrupts turns the first signal into a stop, and a second into the end of the grace.
@@ -55,6 +56,8 @@ func watchSignals() *interrupts {
 		for next := range signals {
 			if next != syscall.SIGHUP {
 				close(i.again)
+				// If flowrun is still here then, it is stuck behind a reader, and a third signal must end it.
+				time.AfterFunc(2*time.Second, func() { signal.Stop(signals) })
 				return
 			}
 		}

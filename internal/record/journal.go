@@ -2,7 +2,6 @@ package record
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -74,9 +73,6 @@ func (r Run) newJournal(origin Origin) (*Journal, error) {
 	}
 	return j, nil
 }
-
-// Lock returns the locked file. The run counts as in progress for as long as any process has it open.
-func (j *Journal) Lock() *os.File { return j.file }
 
 // LogPath returns the file with what a job printed. It exists only if the job printed something.
 func (j *Journal) LogPath(job string) string { return j.logs.Path(job) }

@@ -9,6 +9,8 @@ import (
 
 	"flowrun/flow"
 	"flowrun/internal/workspace"
+	"flowrun/runner"
+	"flowrun/runner/azkaban"
 )
 
 // unprunedDir holds an empty file for each run that may still have a whole copy of its project,
@@ -29,14 +31,14 @@ func (r Run) MarkUnpruned() error {
 // MarkPruned undoes MarkUnpruned. A mark that stays only costs a second look.
 func (r Run) MarkPruned() { _ = os.Remove(r.unprunedMark()) }
 
-// Hold keeps other commands from pruning or removing the run, until release is called.
-func (r Run) Hold() (release func(), err error) {
+// Hold keeps other commands from pruning, removing or retrying the run, for as long as any process has the file open.
+func (r Run) Hold() (*os.File, error) {
 	dir, err := os.Open(r.Dir)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("cannot read run %s: %w", r.ID(), flow.Cause(err))
 	}
 	lock(dir)
-	return func() { _ = dir.Close() }, nil
+	return dir, nil
 }
 
 // Unpruned returns the runs that are in progress in a copy, or were cut off there.
@@ -65,6 +67,13 @@ func (r Run) Prune() {
 	if info := r.Info(); info.Active || info.Format > Format || !tryLock(dir) {
 		return
 	}
+	r.PruneHeld()
+}
+
+// PruneHeld is Prune for a caller that holds a run that has ended.
+func (r Run) PruneHeld() {
+	runner.KillSurvivors(r.Dir)
+	r.removeJobFiles()
 	switch files, err := workspace.Open(r.WorkDir()); {
 	case err == nil && !files.Prune():
 		return
@@ -73,6 +82,16 @@ func (r Run) Prune() {
 		_ = os.RemoveAll(r.WorkDir())
 	}
 	r.MarkPruned()
+}
+
+// removeJobFiles deletes the property files of the jobs that were running when the run was cut off.
+func (r Run) removeJobFiles() {
+	_ = filepath.WalkDir(r.Dir, func(name string, entry fs.DirEntry, _ error) error {
+		if entry != nil && entry.Type().IsRegular() && azkaban.IsJobFile(entry.Name()) {
+			_ = os.Remove(name)
+		}
+		return nil
+	})
 }
 
 // Size adds up the files of the run, without following links.
@@ -92,8 +111,8 @@ func (r Run) Size() int64 {
 
 // Remove deletes the run's folder. Of a link, it deletes only the link.
 func (r Run) Remove() error {
-	if release, err := r.Hold(); err == nil {
-		defer release()
+	if held, err := r.Hold(); err == nil {
+		defer held.Close()
 	}
 	err := os.RemoveAll(r.Dir)
 	if err != nil {

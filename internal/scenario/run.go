@@ -48,6 +48,7 @@ func (t *Test) Run(ctx context.Context, options runner.LocalOptions, wrap func(r
 		}
 		defer func() { _ = os.RemoveAll(dir) }()
 		request.Dir, request.Root, request.Cluster, slots = dir, filepath.Join(dir, "work"), filepath.Join(dir, "cluster"), 10
+		options.Dir = dir
 		if err := workspace.Check(t.project.Tree); err != nil {
 			return Result{}, err
 		}

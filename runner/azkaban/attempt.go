@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -110,58 +109,4 @@ func (a *attempt) explain(index int, err error) *flow.Problem {
 		problem.Help = "the server looks a program up in its own PATH, not in env.PATH; write the full path"
 	}
 	return problem
-}
-
-// jobFiles are the files through which a job reads its properties and gives its output.
-type jobFiles struct{ props, output string }
-
-func (a *attempt) writeFiles() (jobFiles, error) {
-	dir := a.launch.Dir
-	if a.settings.TempDir != "" {
-		dir = a.settings.TempDir
-	}
-	// The node's index keeps the names apart, so the job's name may be cut down to what is safe.
-	prefix := filepath.Join(dir, flow.FileStem(a.node.Name))
-	suffix := fmt.Sprintf("_%d_%d_tmp", a.node.Index, a.number)
-	files := jobFiles{props: prefix + "_job_props" + suffix, output: prefix + "_output" + suffix}
-	content := a.launch.AppendProps([]byte(a.settings.Run.Start.Format("#Mon Jan 02 15:04:05 MST 2006\n")))
-	if err := os.WriteFile(files.props, content, 0o600); err != nil {
-		return files, err
-	}
-	return files, os.WriteFile(files.output, nil, 0o600)
-}
-
-// remove takes no notice of errors: the job may have deleted the files itself.
-func (f jobFiles) remove() {
-	_ = os.Remove(f.props)
-	_ = os.Remove(f.output)
-}
-
-func explainFileError(err error, dir string) *flow.Problem {
-	if errors.Is(err, fs.ErrNotExist) {
-		return flow.Problemf(flow.Pos{}, "its working directory is gone: %s", dir).WithHelp("an earlier job deleted it; the jobs of a run share one folder")
-	}
-	return flow.Problemf(flow.Pos{}, "cannot write the job's property files: %v", err)
-}
-
-func readOutput(name string) ([]props.Entry, error) {
-	info, err := os.Stat(name)
-	switch {
-	case err != nil || !info.Mode().IsRegular():
-		return nil, errors.New("the job deleted or replaced the file")
-	case info.Size() == 0:
-		return nil, nil
-	case info.Size() > azkaban.MaxOutputSize:
-		return nil, fmt.Errorf("the file is larger than %s, flowrun's limit", flow.Size(azkaban.MaxOutputSize))
-	}
-	file, err := os.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	content, err := io.ReadAll(io.LimitReader(file, azkaban.MaxOutputSize))
-	if err != nil {
-		return nil, err
-	}
-	return azkaban.ParseOutput(string(content))
 }

@@ -1,0 +1,85 @@
+//go:build unix
+
+package runner
+
+import (
+	"fmt"
+	"os"
+	"sync"
+)
+
+// watchdog kills a run's jobs if flowrun dies without stopping them, as it does by SIGKILL.
+// It is a shell that sleeps on a pipe, which only flowrun's death closes. Its methods do their best and report nothing:
+// without it, a run is as safe as it would be under any other program.
+type watchdog struct {
+	dir, mark string
+	lock      *os.File
+	start     sync.Once
+	process   *os.Process
+	lifeline  *os.File
+	// table has a line of fixed width for each live group, so that keeping it true wakes no one.
+	table *os.File
+
+	mutex sync.Mutex
+	lines []int
+}
+
+// The second loop is for Linux, where it also finds processes that left their group.
+const watchdogScript = `read -r _
+while read -r group; do [ -z "$group" ] || kill -s KILL -- "-$group"; done <&3
+for round in 1 2 3 4 5; do
+	marked=$(grep -lsF -e "$1" /proc/[0-9]*/environ | cut -d/ -f3)
+	[ -n "$marked" ] || break
+	kill -s KILL $marked
+done`
+
+func (w *watchdog) ensure() {
+	w.start.Do(func() {
+		table, err := os.CreateTemp(w.dir, "groups-")
+		if err != nil {
+			return
+		}
+		_ = os.Remove(table.Name())
+		w.table = table
+		theirs, ours, err := os.Pipe()
+		if err != nil {
+			return
+		}
+		defer theirs.Close()
+		null, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0)
+		if err != nil {
+			return
+		}
+		defer null.Close()
+		w.lifeline = ours
+		// The arguments do not name flowrun, so that "pkill -9 -f flowrun" spares it.
+		w.process, _ = os.StartProcess("/bin/sh", []string{"sh", "-c", watchdogScript, "watchdog", w.mark},
+			&os.ProcAttr{Dir: "/", Env: []string{"PATH=/bin:/usr/bin:" + os.Getenv("PATH")}, Files: []*os.File{theirs, null, null, table, w.lock}, Sys: ownGroup()})
+	})
+}
+
+// replace puts one group in the table in place of another. 0 stands for none.
+func (w *watchdog) replace(old, group int) {
+	const width = 11
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	line := 0
+	for line < len(w.lines) && w.lines[line] != old {
+		line++
+	}
+	if line == len(w.lines) {
+		w.lines = append(w.lines, 0)
+	}
+	w.lines[line] = group
+	// Precision 0 prints nothing for 0.
+	_, _ = w.table.WriteAt(fmt.Appendf(nil, "%*.0d\n", width-1, group), int64(line*width))
+}
+
+func (w *watchdog) dismiss() {
+	if w.process != nil {
+		_ = w.process.Kill()
+		_, _ = w.process.Wait()
+	}
+	_ = w.lifeline.Close()
+	_ = w.table.Close()
+}
