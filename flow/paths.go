@@ -16,10 +16,17 @@ type Mapping struct {
 // Local returns the stand-in for a run whose copy of the project is at root.
 func (m Mapping) Local(root string) string {
 	if m.InProject {
-		return filepath.Join(root, filepath.FromSlash(m.To))
+		return JoinLocal(root, m.To)
 	}
-	return m.To
+	return filepath.ToSlash(m.To)
 }
+
+// JoinLocal is filepath.Join for a path that a job sees. It writes slashes on Windows too, where both kinds work,
+// as a backslash means something else in a command.
+func JoinLocal(dir, name string) string { return filepath.ToSlash(filepath.Join(dir, name)) }
+
+// IsAbs reports whether a job's path is absolute on the server or on this machine. On Windows those differ.
+func IsAbs(name string) bool { return strings.HasPrefix(name, "/") || filepath.IsAbs(name) }
 
 // CutPath removes a prefix of whole path elements, so that /data is no prefix of /database. rest is "" or starts with a slash.
 func CutPath(name, prefix string) (rest string, found bool) {

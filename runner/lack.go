@@ -58,12 +58,12 @@ func (v Inventory) has(l flow.Launch, need flow.Need, onPath bool) bool {
 		if strings.HasSuffix(name, "*") {
 			name = path.Dir(name)
 		}
-		if !filepath.IsAbs(name) && l.Dir == "" {
+		if !flow.IsAbs(name) && l.Dir == "" {
 			// The working directory is yet to be made, of what the job ships.
 			top, _, _ := strings.Cut(path.Clean(name), "/")
 			return slices.Contains(l.Shipped, top) || top == "." && slices.ContainsFunc(l.Shipped, isJavaCode)
 		}
-		if !filepath.IsAbs(name) {
+		if !flow.IsAbs(name) {
 			name = filepath.Join(l.Dir, name)
 		}
 		if v.Exists != nil {

@@ -231,7 +231,7 @@ func FindProgram(name, dir string, path []string) (string, error) {
 	}
 	for _, folder := range path {
 		candidate := inDir(filepath.Join(folder, name))
-		if info, err := os.Stat(candidate); err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 {
+		if isProgram(candidate) {
 			return candidate, nil
 		}
 	}

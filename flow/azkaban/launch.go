@@ -196,7 +196,7 @@ func (l *Launch) checkWorkingDir() {
 	if entry.Value == l.Dir {
 		return
 	}
-	if filepath.IsAbs(entry.Value) && strings.HasPrefix(filepath.Clean(entry.Value)+"/", l.Dir+"/") {
+	if flow.IsAbs(entry.Value) && strings.HasPrefix(filepath.ToSlash(filepath.Clean(entry.Value))+"/", l.Dir+"/") {
 		l.Dir = entry.Value
 		return
 	}

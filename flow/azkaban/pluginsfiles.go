@@ -81,8 +81,8 @@ func (l *Launch) expandJars(item string, files Files) []string {
 
 // inDir makes a path absolute as the job would see it.
 func (l *Launch) inDir(name string) string {
-	if filepath.IsAbs(name) {
+	if flow.IsAbs(name) {
 		return name
 	}
-	return filepath.Join(l.Dir, name)
+	return flow.JoinLocal(l.Dir, name)
 }

@@ -2,7 +2,6 @@ package azkaban
 
 import (
 	"path"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -149,7 +148,7 @@ const (
 )
 
 func (f *Flow) workingDir(node *flow.Node, run *Run) string {
-	return filepath.Join(run.Root, filepath.FromSlash(f.Definition(node).Dir))
+	return flow.JoinLocal(run.Root, f.Definition(node).Dir)
 }
 
 func joinNames(nodes []*flow.Node) string {

@@ -42,6 +42,9 @@ Examples:
 }
 
 func (c call) retry() error {
+	if err := checkPlatform(); err != nil {
+		return err
+	}
 	run, err := c.namedRun()
 	if err != nil {
 		return err

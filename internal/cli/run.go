@@ -81,6 +81,9 @@ func (c call) run() error {
 
 // runFlows carries out, or only shows, the runs that plan makes of flows. dated means that each is for one date of a range.
 func (c call) runFlows(project *engine.Project, flows []*flow.Flow, plan func(*engine.Project, []*flow.Flow, engine.Request) ([]plannedRun, error), dated bool) error {
+	if err := checkPlatform(); err != nil && !c.flags.Bool("dry-run") {
+		return err
+	}
 	request, err := c.request(project)
 	if err != nil {
 		return err

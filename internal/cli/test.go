@@ -56,6 +56,9 @@ func (c call) prepareTests(project *engine.Project) ([]*scenario.Test, error) {
 			return nil, err
 		}
 		if !c.flags.IsSet("scenario") || runner.NewPattern(c.flags.String("scenario")).Matches(s.Name) {
+			if err := checkPlatform(); err != nil && len(s.Real) > 0 {
+				return nil, fmt.Errorf("scenario %q has real jobs, and %w", s.Name, err)
+			}
 			tests = append(tests, test)
 		}
 	}

@@ -25,7 +25,7 @@ func NewPath(from, to, dir string) (Path, error) {
 		return Path{}, errors.New("the server's path must be absolute or a URI")
 	case strings.HasPrefix(to, "~"):
 		return Path{}, errors.New(`"~" is not expanded here, so write the whole path`)
-	case !filepath.IsAbs(to):
+	case !flow.IsAbs(to):
 		to = filepath.Join(dir, to)
 	}
 	return Path{from, to}, nil

@@ -1,0 +1,7 @@
+//go:build !windows
+
+package main
+
+import "os"
+
+func environment() []string { return os.Environ() }
