@@ -8,6 +8,7 @@ import (
 
 	"flowrun/flow"
 	"flowrun/flow/props"
+	"flowrun/flow/yamldoc"
 )
 
 // yamlReader walks one file's nodes with the types that the server's loader expects, and carries on after a mistake.
@@ -118,7 +119,7 @@ func (r *yamlReader) mapping(node *yaml.Node, what string) []pair {
 		return nil
 	}
 	if node.Kind != yaml.MappingNode {
-		r.Refuse(flow.RuleSchema, r.pos(node), "%s must be a mapping of keys to values, not %s", what, describe(node)).
+		r.Refuse(flow.RuleSchema, r.pos(node), "%s must be a mapping of keys to values, not %s", what, yamldoc.Describe(node)).
 			WithHelp(`write each as "key: value" on a line of its own, with a space after the colon`)
 		return nil
 	}
@@ -174,7 +175,7 @@ func (r *yamlReader) list(node *yaml.Node, what, example string) []*yaml.Node {
 		return nil
 	}
 	if node.Kind != yaml.SequenceNode {
-		r.Refuse(flow.RuleSchema, r.pos(node), "%s must be a list, not %s", what, describe(node)).WithHelp("%s", example)
+		r.Refuse(flow.RuleSchema, r.pos(node), "%s must be a list, not %s", what, yamldoc.Describe(node)).WithHelp("%s", example)
 		return nil
 	}
 	return node.Content
@@ -196,7 +197,7 @@ func (r *yamlReader) text(node *yaml.Node, what string) (word, bool) {
 		// The server builds a string from a list by passing its items to the constructor.
 		result.text = node.Content[0].Value
 	default:
-		r.Refuse(flow.RuleSchema, result.pos, "%s must be text, not %s", what, describe(node)).
+		r.Refuse(flow.RuleSchema, result.pos, "%s must be text, not %s", what, yamldoc.Describe(node)).
 			WithHelp("put the value in quotes")
 	}
 	r.project.used.yamlText += len(result.text)
@@ -226,15 +227,4 @@ func (r *yamlReader) properties(node *yaml.Node, what string) []props.Entry {
 	}
 	r.checkValueSizes(entries)
 	return entries
-}
-
-func describe(node *yaml.Node) string {
-	switch node.Kind {
-	case yaml.MappingNode:
-		return "a mapping"
-	case yaml.SequenceNode:
-		return "a list"
-	default:
-		return `the text "` + flow.Shorten(node.Value, 40) + `"`
-	}
 }

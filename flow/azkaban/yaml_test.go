@@ -65,6 +65,7 @@ func TestYAMLThatOnlyTheLibraryRefuses(t *testing.T) {
 	for _, text := range []string{
 		"%YAML 1.2\n---",
 		"config:\n  k: \"\\ud83d\\ude00\"",
+		"config:\n  k: |\n    \tv\n    w\n  l: >\n    \tv",
 	} {
 		if findings := loadFlowText(text).Findings; len(findings) > 0 {
 			t.Errorf("%q has findings: %+v", text, findings)
@@ -83,6 +84,8 @@ func TestYAMLSyntaxErrorsNameTheirLine(t *testing.T) {
 		{"too little indentation", " k: v", "4:2", "check the indentation"},
 		{"too much indentation", "    k: v", "4:5", "check the indentation"},
 		{"a tab for indentation", "\tk: v", "4:1", "indent with spaces"},
+		{"a tab for a block's indentation", "  k: |\n  \tv", "5:3", "indent with spaces"},
+		{"a mistake after a block that starts with a tab", "  k: |\n    \tv\n  l: @v", "6:3", "starts with @"},
 		{"a colon in a value", "  k: echo a: b", "4:12", "put the whole value in quotes"},
 		{"no space after the colon", "  k:v", "4:3", "with a space after the colon"},
 		{"an open quote", `  k: "v`, "4:3", "close the quote"},

@@ -1,9 +1,7 @@
 package azkaban
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"sort"
 	"strconv"
 	"strings"
@@ -18,6 +16,7 @@ import (
 	"flowrun/condition/lazy"
 	"flowrun/flow"
 	"flowrun/flow/props"
+	"flowrun/flow/yamldoc"
 )
 
 // readYAML parses a file and hands its root, nil if the file is empty, to walk.
@@ -63,7 +62,7 @@ func (r *yamlReader) parse(content string) (*yaml.Node, bool) {
 		return nil, false
 	}
 	content = bridgeDialects(content)
-	root, second, err := decodeYAML(content)
+	root, second, err := yamldoc.Decode(content)
 	switch {
 	case err != nil:
 		r.reportSyntaxError(content, err)
@@ -82,20 +81,6 @@ func estimateValues(content string) int {
 		count += 2*followed(":") + 2*followed("?") + followed("-")
 	}
 	return count
-}
-
-func decodeYAML(content string) (root, second *yaml.Node, err error) {
-	decoder := yaml.NewDecoder(strings.NewReader(content))
-	var documents [2]yaml.Node
-	for i := range documents {
-		if err := decoder.Decode(&documents[i]); errors.Is(err, io.EOF) {
-			return root, nil, nil
-		} else if err != nil {
-			return nil, nil, err
-		}
-		root = documents[0].Content[0]
-	}
-	return root, &documents[1], nil
 }
 
 var (
@@ -141,14 +126,12 @@ func (r *yamlReader) checkCharacters(content string) bool {
 	return true
 }
 
-var yamlErrorPrefix = lazy.Regexp(`^yaml: (line \d+: )?`)
-
 func (r *yamlReader) reportSyntaxError(content string, err error) {
 	pos := flow.Pos{File: r.file, Line: errorLine(content, err), Column: 1}
 	line := r.tree.Line(pos)
 	text := strings.TrimLeft(line, " ")
 	pos.Column += len(line) - len(text)
-	problem := yamlErrorPrefix().ReplaceAllString(err.Error(), "")
+	problem := yamldoc.Cause(err)
 	help := "check the indentation: keys of one job line up, and its settings stand further right"
 	_, value, _ := strings.Cut(text, ": ")
 	switch {
@@ -185,7 +168,7 @@ func errorLine(content string, err error) int {
 		ends = append(ends, len(content)-len(rest))
 	}
 	return 1 + sort.Search(len(ends)-1, func(i int) bool {
-		_, _, partial := decodeYAML(content[:ends[i]])
+		_, _, partial := yamldoc.Decode(content[:ends[i]])
 		return partial != nil && partial.Error() == err.Error()
 	})
 }

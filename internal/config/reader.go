@@ -9,6 +9,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"flowrun/flow"
+	"flowrun/flow/yamldoc"
 )
 
 // The limits on the file, far above real use.
@@ -76,7 +77,7 @@ func (r *reader) children(node *yaml.Node, kind yaml.Kind, demand, help string) 
 	case node.Kind == kind:
 		return node.Content
 	default:
-		r.fail(r.pos(node), demand+", not "+describe(node), help)
+		r.fail(r.pos(node), demand+", not "+yamldoc.Describe(node), help)
 	}
 	return nil
 }
@@ -148,7 +149,7 @@ func (r *reader) text(node *yaml.Node, what string) word {
 	}
 	switch {
 	case node.Kind != yaml.ScalarNode:
-		r.fail(r.pos(node), what+" must be text, not "+describe(node), "put it in quotes")
+		r.fail(r.pos(node), what+" must be text, not "+yamldoc.Describe(node), "put it in quotes")
 	case node.Style&yaml.TaggedStyle != 0 && node.Tag != "!!str":
 		// YAML takes a word that starts with "!" for a tag, which would silently drop it from the text.
 		r.fail(r.pos(node), what+" starts with the YAML tag "+quote(node.Tag), "put it in quotes")
@@ -163,17 +164,6 @@ func (r *reader) boolean(p pair) bool {
 		r.fail(value.pos, p.key.text+" cannot be "+quote(value.text), "write true or false")
 	}
 	return yes
-}
-
-func describe(node *yaml.Node) string {
-	switch node.Kind {
-	case yaml.MappingNode:
-		return "a mapping"
-	case yaml.SequenceNode:
-		return "a list"
-	default:
-		return "the text " + quote(node.Value)
-	}
 }
 
 func quote(text string) string { return strconv.Quote(flow.Shorten(text, 60)) }

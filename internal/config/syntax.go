@@ -1,9 +1,6 @@
 package config
 
 import (
-	"errors"
-	"io"
-	"regexp"
 	"sort"
 	"strings"
 	"unicode/utf8"
@@ -14,6 +11,7 @@ import (
 
 	"flowrun/flow"
 	"flowrun/flow/props"
+	"flowrun/flow/yamldoc"
 )
 
 // parse returns the root of a file's one document, or nil if it is empty or cannot be read.
@@ -31,34 +29,17 @@ func (r *reader) parse(text string) *yaml.Node {
 			return nil
 		}
 	}
-	documents, err := decode(text)
+	root, second, err := yamldoc.Decode(text)
 	switch {
 	case err != nil:
 		r.failSyntax(text, err)
-	case len(documents) > 1:
-		r.fail(r.pos(documents[1]), "a second YAML document starts here", `remove the "---" line`)
-	case len(documents) == 1:
-		return documents[0].Content[0]
+	case second != nil:
+		r.fail(r.pos(second), "a second YAML document starts here", `remove the "---" line`)
+	default:
+		return root
 	}
 	return nil
 }
-
-// decode stops at the second document, which is one too many.
-func decode(text string) (documents []*yaml.Node, err error) {
-	decoder := yaml.NewDecoder(strings.NewReader(text))
-	for len(documents) < 2 {
-		document := &yaml.Node{}
-		if err := decoder.Decode(document); errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, err
-		}
-		documents = append(documents, document)
-	}
-	return documents, nil
-}
-
-var libraryPrefix = regexp.MustCompile(`^yaml: (line \d+: )?`)
 
 // failSyntax blames the last of the fewest lines that give the same error, as the library's line is often wrong or missing.
 func (r *reader) failSyntax(text string, err error) {
@@ -66,10 +47,9 @@ func (r *reader) failSyntax(text string, err error) {
 	for _, rest := props.CutLine(text); rest != ""; _, rest = props.CutLine(rest) {
 		starts = append(starts, len(text)-len(rest))
 	}
-	cause := func(err error) string { return libraryPrefix.ReplaceAllString(err.Error(), "") }
 	index := sort.Search(len(starts)-1, func(i int) bool {
-		_, partial := decode(text[:starts[i+1]])
-		return partial != nil && cause(partial) == cause(err)
+		_, _, partial := yamldoc.Decode(text[:starts[i+1]])
+		return partial != nil && yamldoc.Cause(partial) == yamldoc.Cause(err)
 	})
 	line, _ := props.CutLine(text[starts[index]:])
 	words := strings.TrimLeft(line, " ")
@@ -77,5 +57,5 @@ func (r *reader) failSyntax(text string, err error) {
 	if strings.HasPrefix(words, "\t") {
 		help = "indent with spaces, not tabs"
 	}
-	r.fail(flow.Pos{File: r.file, Line: index + 1, Column: len(line) - len(words) + 1}, "invalid YAML: "+cause(err), help)
+	r.fail(flow.Pos{File: r.file, Line: index + 1, Column: len(line) - len(words) + 1}, "invalid YAML: "+yamldoc.Cause(err), help)
 }
