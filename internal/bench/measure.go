@@ -1,0 +1,99 @@
+//go:build unix
+
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// command is one program to time. Its output goes to a file in dir.
+type command struct {
+	dir  string
+	args []string
+	// slowReader puts a reader that pauses between the program and the file.
+	slowReader bool
+}
+
+// cost is a median time, and the highest peak of memory in bytes.
+type cost struct {
+	time time.Duration
+	peak int64
+}
+
+func (c cost) times(base cost) string {
+	return fmt.Sprintf("%.2f", c.time.Seconds()/base.time.Seconds())
+}
+
+func (c cost) megabytes() string { return fmt.Sprintf("%d MB", c.peak/1e6) }
+
+// compare lets the commands take turns, so that a change in the machine's load meets them all.
+// A round before the others warms the caches.
+func compare(rounds int, commands ...command) ([]cost, error) {
+	costs, times := make([]cost, len(commands)), make([][]time.Duration, len(commands))
+	for round := range rounds + 1 {
+		for i, c := range commands {
+			once, err := c.measure()
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", strings.Join(c.args, " "), err)
+			}
+			if round > 0 {
+				times[i], costs[i].peak = append(times[i], once.time), max(costs[i].peak, once.peak)
+			}
+		}
+	}
+	for i := range costs {
+		slices.Sort(times[i])
+		costs[i].time = times[i][rounds/2]
+	}
+	return costs, nil
+}
+
+func (c command) measure() (cost, error) {
+	home, output := filepath.Join(c.dir, "home"), filepath.Join(c.dir, "output")
+	file, err := os.Create(output)
+	if err != nil {
+		return cost{}, err
+	}
+	defer file.Close()
+	cmd := exec.Command(c.args[0], c.args[1:]...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = c.dir, file, file
+	// Without those of the make that started this program, make would share its job slots and ninja ask for them.
+	cmd.Env = append(os.Environ(), "FLOWRUN_HOME="+home, "MAKEFLAGS=", "MFLAGS=", "MAKELEVEL=")
+	if c.slowReader {
+		cmd.Stdout = pausing{file}
+	}
+	start := time.Now()
+	err = cmd.Run()
+	elapsed := time.Since(start)
+	if err != nil {
+		head := make([]byte, 2000)
+		count, _ := file.ReadAt(head, 0)
+		return cost{}, fmt.Errorf("%w\n%s", err, head[:count])
+	}
+	// Gigabytes of logs must be gone before the system starts to write them out during another's turn.
+	logs, _ := filepath.Glob(filepath.Join(home, "runs", "*", "logs", "*"))
+	for _, name := range append(logs, output) {
+		_ = os.Remove(name)
+	}
+	peak := cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
+	if runtime.GOOS != "darwin" {
+		peak *= 1024
+	}
+	return cost{elapsed, peak}, nil
+}
+
+type pausing struct{ out io.Writer }
+
+func (p pausing) Write(data []byte) (int, error) {
+	time.Sleep(50 * time.Microsecond)
+	return p.out.Write(data)
+}
