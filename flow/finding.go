@@ -146,6 +146,16 @@ func (c *Findings) settle() {
 	c.list = c.list[:c.settled]
 }
 
+// Apart runs check as if nothing had been found yet, and returns what it finds instead of recording it.
+func (c *Findings) Apart(check func()) *Findings {
+	before := *c
+	*c = Findings{}
+	check()
+	found := *c
+	*c = before
+	return &found
+}
+
 // Fatal reports whether something was found that stops the project from running.
 func (c *Findings) Fatal() bool {
 	return slices.ContainsFunc(c.list, func(f *Finding) bool { return f.Fatal })

@@ -84,14 +84,10 @@ func (l *loader) hasNodes(file string) bool {
 
 // loadUnannouncedFlowFiles loads .flow files that the server never opens, so nothing in them is a refusal.
 func (l *loader) loadUnannouncedFlowFiles(files []string) {
-	all := l.Findings
-	l.Findings = &flow.Findings{}
-	l.loadFlowFiles(files)
-	for _, finding := range l.Sorted() {
+	for _, finding := range l.Apart(func() { l.loadFlowFiles(files) }).Sorted() {
 		finding.Refused = false
-		all.Add(finding)
+		l.Add(finding)
 	}
-	l.Findings = all
 	l.reportMissingProjectFile(files[0])
 }
 

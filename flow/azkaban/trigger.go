@@ -38,23 +38,22 @@ func (r *flowReader) readTrigger(entry pair, validate bool) *Trigger {
 	if entry.value == nil {
 		return nil
 	}
-	all := r.Findings
-	r.Findings = &flow.Findings{}
 	var trigger *Trigger
-	parsed := r.parseTrigger(entry)
-	if !validate {
-		r.Warn(flow.RuleMisplacedKey, entry.key.pos, "the server ignores a trigger on a job").WithHelp("move it to the top of the file")
-	} else if !r.Fatal() {
-		trigger = r.checkSchedule(parsed)
-		r.checkWaiting(parsed)
-	}
-	for _, finding := range r.Sorted() {
+	found := r.Apart(func() {
+		parsed := r.parseTrigger(entry)
+		if !validate {
+			r.Warn(flow.RuleMisplacedKey, entry.key.pos, "the server ignores a trigger on a job").WithHelp("move it to the top of the file")
+		} else if !r.Fatal() {
+			trigger = r.checkSchedule(parsed)
+			r.checkWaiting(parsed)
+		}
+	})
+	for _, finding := range found.Sorted() {
 		if finding.Refused && finding.Rule != flow.RuleLimit {
 			finding.Rule, finding.Fatal = flow.RuleBadTrigger, false
 		}
-		all.Add(finding)
+		r.Add(finding)
 	}
-	r.Findings = all
 	return trigger
 }
 

@@ -32,19 +32,17 @@ func (l *loader) readYAML(file string, walk func(r *yamlReader, root *yaml.Node)
 	content, _, _ = transform.String(textunicode.BOMOverride(transform.Nop), content)
 	l.tree.Remember(file, content)
 
-	all := l.Findings
-	l.Findings = &flow.Findings{}
 	r := &yamlReader{loader: l, file: file}
-	if root, ok := r.parse(content); ok {
-		r.checkScanner(content, root)
-		walk(r, r.visit(root))
-	}
-	if r.exhausted() {
-		l.Exceed(flow.Pos{File: file}, "with aliases expanded, the YAML files hold more than %d values or %s of text, which is the limit",
-			flow.MaxYAMLValues, flow.Size(flow.MaxDefinitionsSize))
-	}
-	found := l.Findings
-	l.Findings = all
+	found := l.Apart(func() {
+		if root, ok := r.parse(content); ok {
+			r.checkScanner(content, root)
+			walk(r, r.visit(root))
+		}
+		if r.exhausted() {
+			l.Exceed(flow.Pos{File: file}, "with aliases expanded, the YAML files hold more than %d values or %s of text, which is the limit",
+				flow.MaxYAMLValues, flow.Size(flow.MaxDefinitionsSize))
+		}
+	})
 	// What follows from pasted characters would only bury the cause.
 	if found.Exceeded() || !found.Fatal() || !r.reportPastedStructure(content) {
 		for _, finding := range found.Sorted() {

@@ -30,9 +30,12 @@ type files struct {
 	readLocal func(file string) (name, content string, err error)
 	// roots holds the root element of each of the project's definitions, as far as a glance shows it.
 	roots     map[string]string
-	documents map[string]*document
+	documents map[documentKey]*document
 	bytesRead int
 }
+
+// documentKey has the root element that a file is expected to have, as its findings depend on that.
+type documentKey struct{ file, root string }
 
 type document struct {
 	file string
@@ -62,7 +65,7 @@ func SniffRoot(name, head string) string {
 const SniffSize = 64 << 10
 
 func newFiles(tree *flow.Tree, readLocal func(string) (string, string, error)) *files {
-	f := &files{tree: tree, readLocal: readLocal, roots: map[string]string{}, documents: map[string]*document{}}
+	f := &files{tree: tree, readLocal: readLocal, roots: map[string]string{}, documents: map[documentKey]*document{}}
 	for _, file := range tree.WithSuffix(".xml") {
 		// A file that cannot be read is reported if something refers to it.
 		head, _ := tree.Head(file, SniffSize)
@@ -94,29 +97,31 @@ func (f *files) at(p Path, mounts Mounts, root string) *document {
 		return f.inProject(path.Join(mount.To, inside), root)
 	}
 	local := filepath.Join(mount.To, filepath.FromSlash(inside))
-	if f.documents[local+root] == nil {
+	key := documentKey{local, root}
+	if f.documents[key] == nil {
 		name, content, err := f.readLocal(local)
 		if err != nil {
 			return nil
 		}
-		f.documents[local+root] = f.parse(name, content, root, &flow.Findings{})
+		f.documents[key] = f.parse(name, content, root, &flow.Findings{})
 	}
-	return f.documents[local+root]
+	return f.documents[key]
 }
 
 func (f *files) inProject(name, root string) *document {
 	if file, exists := f.tree.Stat(name); !exists || file.Mode.IsDir() {
 		return nil
 	}
-	if f.documents[name+root] == nil {
+	key := documentKey{name, root}
+	if f.documents[key] == nil {
 		findings := &flow.Findings{}
 		if content, ok := f.tree.ReadDefinition(name, findings); ok {
-			f.documents[name+root] = f.parse(name, content, root, findings)
+			f.documents[key] = f.parse(name, content, root, findings)
 		} else {
-			f.documents[name+root] = &document{file: name, findings: findings.Sorted()}
+			f.documents[key] = &document{file: name, findings: findings.Sorted()}
 		}
 	}
-	return f.documents[name+root]
+	return f.documents[key]
 }
 
 func (f *files) parse(name, content, root string, findings *flow.Findings) *document {

@@ -84,10 +84,9 @@ func (l *loader) loadNamedDefinition(submissions []string) {
 	}
 	entries, _ := l.readSubmission(submissions[0])
 	c := l.baseConf(entries)
-	all := l.Findings
-	l.Findings = &flow.Findings{}
-	t, ok := l.findTarget(submissions[0], c)
-	l.Findings = all
+	var t target
+	var ok bool
+	l.Apart(func() { t, ok = l.findTarget(submissions[0], c) })
 	if !ok || t.root != l.files.roots[l.File] {
 		l.loadAlone(l.File, c)
 		return
@@ -172,16 +171,12 @@ func (l *loader) start(t target, c conf.Conf, mounts Mounts) bool {
 // later runs the checks of something that the server reads only after it has accepted the submission.
 // Its refusals are then errors, and they leave the rest of the project able to run.
 func (l *loader) later(check func()) {
-	all := l.Findings
-	l.Findings = &flow.Findings{}
-	check()
-	for _, finding := range l.Sorted() {
+	for _, finding := range l.Apart(check).Sorted() {
 		if finding.Rule != flow.RuleLimit {
 			finding.Refused, finding.Fatal = false, false
 		}
-		all.Add(finding)
+		l.Add(finding)
 	}
-	l.Findings = all
 }
 
 // noteMissing reports a definition that is surely missing, and lists one that may be on the cluster.

@@ -1,0 +1,66 @@
+package azkaban
+
+import (
+	"slices"
+
+	"flowrun/flow"
+	"flowrun/flow/props"
+)
+
+// This file says what a loaded flow needs in order to run: jobs' output, parameters and plugins.
+
+// Feeders returns a node's parents, and the end nodes of those that are embedded flows.
+func Feeders(node *flow.Node) []*flow.Node {
+	if !slices.ContainsFunc(node.Parents, func(parent *flow.Node) bool { return parent.Embeds }) {
+		return node.Parents
+	}
+	return flow.Reach(node.Parents, endNodes)
+}
+
+func endNodes(embedded *flow.Node) []*flow.Node {
+	return slices.DeleteFunc(slices.Clone(embedded.Inner), func(n *flow.Node) bool { return len(n.Children) > 0 })
+}
+
+// Parameters returns the names that the included jobs refer to, and that neither the files, params nor a parent's output define.
+func (f *Flow) Parameters(params *props.Layer, included func(*flow.Node) bool) []string {
+	names := []string{}
+	seen := map[string]bool{}
+	for i, needs := range f.needs {
+		for _, name := range needs {
+			if !seen[name] && params.Lookup(name) == nil && included(f.Nodes[i]) {
+				seen[name], names = true, append(names, name)
+			}
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// IsParameter reports whether a job with no parents needs a name, which then cannot be some parent's output.
+func (f *Flow) IsParameter(name string) bool {
+	for i, node := range f.Nodes {
+		for node != nil && len(node.Parents) == 0 {
+			node = node.Outer
+		}
+		if node == nil && slices.Contains(f.needs[i], name) {
+			return true
+		}
+	}
+	return looksLikeShellVariable(name)
+}
+
+// Plugins returns the job types of the flow that a server has only as plugins.
+func (f *Flow) Plugins() []string {
+	types := []string{}
+	for _, node := range f.Nodes {
+		if !isBuiltInType(node.Type) && node.Type != "" && !slices.Contains(types, node.Type) {
+			types = append(types, node.Type)
+		}
+	}
+	slices.Sort(types)
+	return types
+}
+
+func isBuiltInType(kind string) bool {
+	return kind == TypeCommand || kind == TypeJava || kind == TypeNoop || kind == typeFlow
+}
