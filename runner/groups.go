@@ -31,7 +31,6 @@ func newGroups(options LocalOptions) *groups {
 // wait waits for a process that leads a group. If ctx is cancelled, it returns once the whole group is gone.
 func (g *groups) wait(ctx context.Context, process *os.Process, job string) error {
 	group := process.Pid
-	g.watchdog.replace(0, group)
 	reaped, stopped := make(chan struct{}), make(chan struct{})
 	keepRunning := context.AfterFunc(ctx, func() {
 		defer close(stopped)

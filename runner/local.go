@@ -142,6 +142,7 @@ func (h *Host) Run(ctx context.Context, p Process) error {
 	if err != nil {
 		return &StartError{p.Args[0], err}
 	}
+	h.local.groups.watchdog.replace(0, process.Pid)
 	var helpers sync.WaitGroup
 	helpers.Go(func() {
 		err = h.local.groups.wait(ctx, process, h.task.Job)

@@ -9,4 +9,4 @@ func adoptOrphans() {}
 
 func hasChildren() bool { return false }
 
-func marked(string) []int { return nil }
+func liveGroups(string, map[int]bool) map[int]bool { return nil }

@@ -3,43 +3,58 @@ package runner
 import (
 	"crypto/sha256"
 	"fmt"
-	"os"
-	"syscall"
 	"time"
+
+	"flowrun/flow"
 )
 
 // runMark is the variable by which a run's processes are known, even those that have left their job's group.
-func runMark(dir string) string { return fmt.Sprintf("FLOWRUN_RUN=%.12x", sha256.Sum256([]byte(dir))) }
-
-// KillSurvivors kills what is left of the run in a folder, and returns once it is gone.
-func KillSurvivors(dir string) { killMarked(runMark(dir)) }
-
-func killMarked(mark string) {
-	// Only a process stuck in the kernel outlasts this.
-	deadline := time.Now().Add(5 * time.Second)
-	for signalMarked(mark, os.Kill) && time.Now().Before(deadline) {
-		time.Sleep(time.Millisecond)
-	}
+func runMark(dir string) string {
+	return fmt.Sprintf("FLOWRUN_RUN=%.12x", sha256.Sum256([]byte(flow.RealPath(dir))))
 }
 
-func signalMarked(mark string, signal os.Signal) (found bool) {
-	for _, pid := range marked(mark) {
-		if process, err := os.FindProcess(pid); err == nil {
-			found = process.Signal(signal) == nil || found
-			_ = process.Release()
+// survivors finds a run's groups by its mark. A whole group counts, as some of its members may have no environment.
+type survivors struct {
+	mark string
+	// groups are those that were alive at the last look. They stay known after their last marked member has died.
+	groups map[int]bool
+}
+
+// gone looks again.
+func (s *survivors) gone() bool {
+	s.groups = liveGroups(s.mark, s.groups)
+	return len(s.groups) == 0
+}
+
+func (s *survivors) kill() {
+	// Only a process stuck in the kernel outlasts this.
+	for deadline := time.Now().Add(5 * time.Second); !s.gone() && time.Now().Before(deadline); time.Sleep(time.Millisecond) {
+		for group := range s.groups {
+			killGroup(group)
 		}
 	}
-	return found
 }
 
+// KillSurvivors kills what is left of the run in a folder, and returns once it is gone.
+func KillSurvivors(dir string) { (&survivors{mark: runMark(dir)}).kill() }
+
 // stopDaemons stops the processes that have left their job's group, and reports whether there were any.
+// The run's watchdog must be gone, or it would count as a child.
 func (g *groups) stopDaemons() bool {
-	mark := g.watchdog.mark
-	if !hasChildren() || !signalMarked(mark, syscall.SIGTERM) {
+	daemons := survivors{mark: g.watchdog.mark}
+	if !hasChildren() || daemons.gone() {
 		return false
 	}
-	if !await(func() bool { return len(marked(mark)) == 0 }, g.grace, g.force) {
-		killMarked(mark)
+	// flowrun may yet be killed during the grace.
+	guard := watchdog{dir: g.watchdog.dir, mark: g.watchdog.mark, lock: g.watchdog.lock}
+	guard.ensure()
+	defer guard.dismiss()
+	for group := range daemons.groups {
+		guard.replace(0, group)
+		terminateGroup(group)
+	}
+	if !await(daemons.gone, g.grace, g.force) {
+		daemons.kill()
 	}
 	return true
 }

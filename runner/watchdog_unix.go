@@ -24,13 +24,18 @@ type watchdog struct {
 	lines []int
 }
 
-// The second loop is for Linux, where it also finds processes that left their group.
-const watchdogScript = `read -r _
+// The second loop is for Linux, where it also finds processes that left their group, and kills their new ones.
+const watchdogScript = `mark=$1
+read -r _
 while read -r group; do [ -z "$group" ] || kill -s KILL -- "-$group"; done <&3
 for round in 1 2 3 4 5; do
-	marked=$(grep -lsF -e "$1" /proc/[0-9]*/environ | cut -d/ -f3)
+	marked=$(grep -lsF -e "$mark" /proc/[0-9]*/environ | cut -d/ -f3)
 	[ -n "$marked" ] || break
-	kill -s KILL $marked
+	for pid in $marked; do
+		stat=$(cat "/proc/$pid/stat") || continue
+		set -- ${stat##*) }
+		[ "$3" -gt 1 ] && kill -s KILL -- "-$3"
+	done
 done`
 
 func (w *watchdog) ensure() {
