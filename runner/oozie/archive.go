@@ -120,10 +120,13 @@ func (u *unpacker) add(name string, info fs.FileInfo, link string, content io.Re
 	if link != "" {
 		return u.root.Symlink(link, name)
 	}
-	file, err := u.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o700)
-	if err == nil {
-		err = copyAndClose(file, io.LimitReader(content, info.Size()))
-	}
+	err := withoutForks(func() error {
+		file, err := u.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o700)
+		if err != nil {
+			return err
+		}
+		return copyAndClose(file, io.LimitReader(content, info.Size()))
+	})
 	return errorOr(err, func() error { return u.root.Chtimes(name, placedAt(), placedAt()) })
 }
 

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"syscall"
 	"time"
 
 	"flowrun/flow"
@@ -121,7 +122,15 @@ func (d *workDir) place(from, to string) error {
 		d.placed = append(d.placed, to)
 		return os.Symlink(from, to)
 	}
-	return d.mark(to, copyFile(from, to, 0o700))
+	return d.mark(to, withoutForks(func() error { return copyFile(from, to, 0o700) }))
+}
+
+// withoutForks is for writing a program. A process that was forked meanwhile would hold it open until its exec,
+// and a script that started the program in that time would fail with "Text file busy".
+func withoutForks(write func() error) error {
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	return write()
 }
 
 func errorOr(err error, next func() error) error {
@@ -168,6 +177,10 @@ func (d *workDir) tidy() {
 }
 
 func readHead(name string, limit int) ([]byte, error) {
+	// Opening a named pipe would wait for ever.
+	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
+		return nil, err
+	}
 	file, err := os.Open(name)
 	if err != nil {
 		return nil, err
