@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -56,7 +57,7 @@ func (b *batch) run() error {
 	}
 	b.interrupts, b.busy, b.ended = watchSignals(), map[*lane]int{}, make(chan endedRun)
 	defer b.interrupts.release()
-	b.abreast = mostAbreast(b.pending)
+	b.abreast = b.withinFileLimit(mostAbreast(b.pending))
 	// Events are masked already, and a job's output is too much to search twice.
 	b.Stdout = unmasked(b.Stdout)
 	if b.abreast > 1 {
@@ -66,7 +67,7 @@ func (b *batch) run() error {
 	var failure error
 	failed, running := false, 0
 	for {
-		for failure == nil && b.interrupts.ctx.Err() == nil && (!failed || !b.stopsEarly) {
+		for failure == nil && running < b.abreast && b.interrupts.ctx.Err() == nil && (!failed || !b.stopsEarly) {
 			next, ok := b.next(running == 0)
 			if !ok {
 				break
@@ -100,7 +101,23 @@ func mostAbreast(runs []plannedRun) int {
 	return most
 }
 
+// withinFileLimit leaves each run that goes on the open files for itself and for one job.
+func (b *batch) withinFileLimit(runs int) int {
+	most := max(runner.MostSlots()/2, 1)
+	if runs > most {
+		b.warn(fmt.Sprintf("flowrun: the limit on open files allows %s at once, not %d; raise it with ulimit -n\n", flow.Count(most, "run"), runs))
+	}
+	return min(runs, most)
+}
+
 func (b *batch) conclude(summaries []runner.Summary, failure error, failed bool) error {
+	// A run tells of its own stop, but one that never began cannot.
+	if cause, copying := errors.AsType[interruption](failure); copying {
+		b.warn(fmt.Sprintf("flowrun: %v while copying the project; %s\n", cause, notStarted(summaries)))
+		failure = nil
+	} else if cause := context.Cause(b.interrupts.ctx); cause != nil && len(summaries) == 0 {
+		b.warn(fmt.Sprintf("flowrun: %v; %s\n", cause, notStarted(summaries)))
+	}
 	if failure == nil && (len(summaries) > 1 || b.dated) && !b.json() {
 		slices.SortStableFunc(summaries, func(a, b runner.Summary) int { return a.Start.Compare(b.Start) })
 		for _, left := range b.pending {
@@ -110,6 +127,10 @@ func (b *batch) conclude(summaries []runner.Summary, failure error, failed bool)
 	}
 	switch code, interrupted := b.interrupts.exitCode(); {
 	case interrupted:
+		// Ctrl-C also ends the reader of a pipe, which is no news.
+		if failure != nil && !errors.Is(failure, syscall.EPIPE) {
+			b.warn("flowrun: " + console.Clean(failure.Error()) + "\n")
+		}
 		return code
 	case failure == nil && failed:
 		return exitFailed
@@ -118,6 +139,13 @@ func (b *batch) conclude(summaries []runner.Summary, failure error, failed bool)
 		b.warn(fmt.Sprintf("flowrun: the output was closed, and run %s ended %s; see: flowrun logs %[1]s\n", last.Run, last.Status))
 	}
 	return failure
+}
+
+func notStarted(earlier []runner.Summary) string {
+	if len(earlier) == 0 {
+		return "no job was started"
+	}
+	return "the next run was not started"
 }
 
 // next takes the first run that has room and whose inputs are ready. When nothing is running,
@@ -145,6 +173,7 @@ func (b *batch) start(p plannedRun, follows bool) error {
 	e.request.Cluster = b.cluster
 	e.results = &b.results
 	if err := e.open(); err != nil {
+		b.pending = slices.Insert(b.pending, 0, p)
 		return err
 	}
 	b.cluster = e.request.Cluster

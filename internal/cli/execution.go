@@ -170,7 +170,8 @@ func (e *execution) execute(observer runner.Observer) (runner.Summary, error) {
 
 // slots is -j, or less if that many jobs would fail for want of files.
 func (e *execution) slots() int {
-	wanted, most := e.flags.Int("jobs"), max(runner.MostSlots()/e.abreast, 1)
+	// Each run after the first needs as many files for itself as a job does.
+	wanted, most := e.flags.Int("jobs"), max((runner.MostSlots()-(e.abreast-1))/e.abreast, 1)
 	if wanted > most && len(e.flow.Nodes) > most {
 		e.notes = append(e.notes, runner.Note{Level: runner.Warning, Help: "raise it with ulimit -n",
 			Text: fmt.Sprintf("the limit on open files allows %s at once, not %d", flow.Count(most, "job"), wanted)})

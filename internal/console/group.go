@@ -16,41 +16,53 @@ import (
 // groupMemory is the bytes of one job that are held in memory. The rest waits in a file.
 const groupMemory = 64 << 10
 
+// spillFile is shared by the groups of a run, as there can be more of them than files may be open. It lives while any has a part in it.
+type spillFile struct {
+	file  *os.File
+	size  int64
+	parts int
+}
+
 // group is a job's finished lines, held back until it ends.
 type group struct {
-	// The first spilled bytes of file come before text.
-	file    *os.File
-	spilled int64
+	shared *spillFile
+	// spilled comes before text.
+	spilled []io.Reader
 	text    []byte
 }
 
 func (g *group) spill(dir string) (err error) {
-	if g.file == nil {
-		if g.file, err = os.CreateTemp(dir, "output-"); err != nil {
+	s := g.shared
+	if s.file == nil {
+		if s.file, err = os.CreateTemp(dir, "output-"); err != nil {
 			return err
 		}
 		// Without a name, not even kill -9 leaves it behind.
-		_ = os.Remove(g.file.Name())
+		_ = os.Remove(s.file.Name())
 	}
-	if _, err := g.file.WriteAt(g.text, g.spilled); err != nil {
+	if _, err := s.file.WriteAt(g.text, s.size); err != nil {
 		return err
 	}
-	g.spilled, g.text = g.spilled+int64(len(g.text)), g.text[:0]
+	size := int64(len(g.text))
+	g.spilled, g.text = append(g.spilled, io.NewSectionReader(s.file, s.size, size)), g.text[:0]
+	s.size, s.parts = s.size+size, s.parts+1
 	return nil
 }
 
 func (g *group) clear() {
-	if g.file != nil {
-		_ = g.file.Close()
+	s := g.shared
+	if s.parts -= len(g.spilled); s.parts == 0 && s.file != nil {
+		_ = s.file.Close()
+		*s = spillFile{}
 	}
-	*g = group{}
+	*g = group{shared: s}
 }
 
 // expect starts a group for each job. An embedded flow gets none, as its start belongs before its jobs.
 func (r *Run) expect(nodes []runner.Node) {
 	for _, node := range nodes {
 		if (r.Group || r.Quiet) && !node.Embeds && r.groups[node.ID] == nil {
-			r.groups[node.ID] = &group{}
+			r.groups[node.ID] = &group{shared: &r.spill}
 		}
 	}
 }
@@ -113,11 +125,11 @@ func (r *Run) release(out []byte, id string) []byte {
 	}
 	delete(r.groups, id)
 	defer g.clear()
-	if g.spilled == 0 {
+	if len(g.spilled) == 0 {
 		return append(out, g.text...)
 	}
 	if out = r.flush(out); r.err == nil {
-		parts := io.MultiReader(io.NewSectionReader(g.file, 0, g.spilled), bytes.NewReader(g.text))
+		parts := io.MultiReader(append(g.spilled, bytes.NewReader(g.text))...)
 		// With its WriteTo hidden, a stream that runs share takes all of it in one ReadFrom.
 		if _, err := io.Copy(r.out, struct{ io.Reader }{parts}); err != nil {
 			r.err = fmt.Errorf("cannot write the output: %w", flow.Cause(err))

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -46,6 +47,8 @@ func (l *LogDir) Observe(event runner.Event) error {
 	case runner.Note:
 		if job = event.Job; job != "" && event.Level != runner.Detail {
 			l.buffer = flush(appendRemark(l.buffer, prefix(event.Time), Style{}.describeNote(event)))
+			// A note may come after the job's end, when nothing else would close the file.
+			err = cmp.Or(err, l.files.Release(job))
 		}
 	case runner.Change:
 		job = event.Job

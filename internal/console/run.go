@@ -43,6 +43,7 @@ type Run struct {
 	progress *progress
 	// groups are those of the jobs whose lines are being held back.
 	groups  map[string]*group
+	spill   spillFile
 	scratch []byte
 }
 

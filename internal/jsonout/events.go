@@ -2,9 +2,11 @@ package jsonout
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"time"
 
+	"flowrun/flow"
 	"flowrun/runner"
 )
 
@@ -69,8 +71,10 @@ func (e *Events) Observe(event runner.Event) error {
 	case runner.Summary:
 		_ = End(&e.buffer, event)
 	}
-	_, err := e.buffer.WriteTo(e.out)
-	return err
+	if _, err := e.buffer.WriteTo(e.out); err != nil {
+		return fmt.Errorf("cannot write the output: %w", flow.Cause(err))
+	}
+	return nil
 }
 
 // End writes the last event of a run.

@@ -87,7 +87,7 @@ func Make(tree *flow.Tree, dir string, stopped func() error) (*Copy, error) {
 			}
 		}
 		if err != nil {
-			return c, fmt.Errorf("cannot copy %s: %w", file.Path, flow.Cause(err))
+			return c, fmt.Errorf("cannot copy %s to %s: %w", file.Path, dir, flow.Cause(err))
 		}
 	}
 	return c, nil
@@ -130,6 +130,10 @@ func copyContent(open func(string) (io.ReadCloser, error), root *os.Root, name s
 	}
 	if errors.Is(err, io.EOF) {
 		err = nil
+	}
+	// Which system call did the copying is of no use to the reader.
+	if call, ok := errors.AsType[*os.SyscallError](err); ok {
+		err = call.Err
 	}
 	return errors.Join(err, to.Close())
 }
