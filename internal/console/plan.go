@@ -2,6 +2,7 @@ package console
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -38,7 +39,11 @@ func (s Style) Plan(plan engine.Plan, verbose bool) string {
 		}
 	}
 	if len(lacks) > 0 {
-		fmt.Fprintf(&out, "\n%s %s; use --stub-missing, or --map for a path\n", s.yellow("cannot run here:"), Clean(flow.List(lacks, 8)))
+		help := "use --stub-missing, or --map for a path"
+		if runtime.GOOS == "windows" {
+			help = "that is about Windows, not the server; run the flow in WSL"
+		}
+		fmt.Fprintf(&out, "\n%s %s; %s\n", s.yellow("cannot run here:"), Clean(flow.List(lacks, 8)), help)
 	}
 	if len(plan.Parameters) > 0 {
 		fmt.Fprintf(&out, "\n%s %s\n", s.yellow("still needed:"), ParameterFlags(plan.Parameters))
