@@ -7,9 +7,12 @@ TARGETS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 LINT_VERSION := v2.14.0
 LINT := .tools/$(LINT_VERSION)/golangci-lint
 
+TASK_VERSION := v3.54.0
+TASK := .tools/task-$(TASK_VERSION)/task
+
 ENGINES := .tools/engines
 
-.PHONY: build test test-engines lint install dist clean
+.PHONY: build test test-engines lint bench install dist clean
 
 build:
 	CGO_ENABLED=0 go build $(BUILDFLAGS) -o flowrun .
@@ -35,6 +38,13 @@ lint: $(LINT)
 
 $(LINT):
 	GOBIN='$(CURDIR)/$(@D)' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+
+# PARTS may name some of: jobs size output. It needs ninja in PATH, and 3 GB of disk.
+bench: build $(TASK)
+	PATH='$(CURDIR):$(CURDIR)/$(dir $(TASK))':"$$PATH" go run ./internal/bench $(PARTS)
+
+$(TASK):
+	GOBIN='$(CURDIR)/$(@D)' go install github.com/go-task/task/v3/cmd/task@$(TASK_VERSION)
 
 install:
 	CGO_ENABLED=0 go install $(BUILDFLAGS) .

@@ -45,8 +45,8 @@ func (r *earlierRun) sharedCluster() string {
 
 // takeOver brings in the earlier run's files and results, and notes all that the user might not expect of them.
 func (e *execution) takeOver(graph []record.Node) error {
-	earlier := e.earlier
-	defer earlier.held.Close()
+	earlier, held := e.earlier, e.earlier.held
+	defer held.Close()
 	note := func(level runner.Level, format string, args ...any) {
 		e.notes = append(e.notes, runner.Note{Level: level, Text: fmt.Sprintf(format, args...)})
 	}
