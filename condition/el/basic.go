@@ -13,7 +13,7 @@ func Basic() Functions {
 	return Functions{
 		"firstNotNull":       {Params: []Type{AnyType, AnyType}, Call: firstNotNull},
 		"concat":             {Params: []Type{StringType, StringType}, Call: func(args []Value) (Value, error) { return concat(Text(args[0]), Text(args[1])) }},
-		"trim":               ofText(trim),
+		"trim":               ofText(java.Trim),
 		"urlEncode":          ofText(urlEncode),
 		"replaceAll":         withRegex(java.ReplaceAll),
 		"appendAll":          withRegex(appendAll),

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"flowrun/condition/java"
 	"flowrun/condition/lazy"
 )
 
@@ -98,7 +99,7 @@ func asciiDigit(r rune) rune {
 }
 
 func parseFloat(s string) (Float, error) {
-	number := trim(s)
+	number := java.Trim(s)
 	switch number {
 	case "NaN", "+NaN", "-NaN":
 		return Float(math.NaN()), nil
@@ -113,9 +114,4 @@ func parseFloat(s string) (Float, error) {
 	// The only error left is overflow, and then f is infinite, as in Java.
 	f, _ := strconv.ParseFloat(strings.TrimRight(number, "fFdD"), 64)
 	return Float(f), nil
-}
-
-// trim is Java's: it removes control characters, and leaves Unicode's other spaces.
-func trim(s string) string {
-	return strings.TrimFunc(s, func(r rune) bool { return r <= ' ' })
 }

@@ -3,6 +3,8 @@ package el
 import (
 	"fmt"
 	"strings"
+
+	"flowrun/condition/java"
 )
 
 func toJSON(m Map) string {
@@ -72,7 +74,7 @@ func toConfiguration(m Map) string {
 }
 
 func element(name, content string) string {
-	if content = trim(content); content == "" {
+	if content = java.Trim(content); content == "" {
 		return "<" + name + " />"
 	}
 	escape := strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "\r", "&#xD;", "\n", "\r\n")

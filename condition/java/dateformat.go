@@ -36,9 +36,14 @@ func CheckCalendar(t time.Time) error {
 }
 
 func formatPart(t time.Time, part PatternPart) (string, error) {
+	// L is the month on its own, which English writes no differently.
+	if part.Letter == 'L' {
+		part.Letter = 'M'
+	}
+	if text, ok := part.FormatCommon(t); ok {
+		return text, nil
+	}
 	switch part.Letter {
-	case 0:
-		return part.Literal, nil
 	case 'G':
 		return "AD", nil
 	case 'y', 'Y':
@@ -50,15 +55,6 @@ func formatPart(t time.Time, part PatternPart) (string, error) {
 			year %= 100
 		}
 		return part.Number(year), nil
-	case 'M', 'L':
-		if part.Count >= 3 {
-			return part.Name(t.Month()), nil
-		}
-		return part.Number(int(t.Month())), nil
-	case 'E':
-		return part.Name(t.Weekday()), nil
-	case 'a':
-		return t.Format("PM"), nil
 	case 'z':
 		return zoneName(t, part.Count)
 	case 'Z':
@@ -75,26 +71,10 @@ func numericField(t time.Time, letter byte) int {
 		return (endOfWeek(t).YearDay() + 6) / 7
 	case 'W':
 		return (t.Day() + int(time.Saturday-t.Weekday()) + 6) / 7
-	case 'D':
-		return t.YearDay()
-	case 'd':
-		return t.Day()
 	case 'F':
 		return (t.Day() + 6) / 7
 	case 'u':
 		return (int(t.Weekday())+6)%7 + 1
-	case 'H':
-		return t.Hour()
-	case 'k':
-		return (t.Hour()+23)%24 + 1
-	case 'K':
-		return t.Hour() % 12
-	case 'h':
-		return (t.Hour()+11)%12 + 1
-	case 'm':
-		return t.Minute()
-	case 's':
-		return t.Second()
 	}
 	return t.Nanosecond() / int(time.Millisecond)
 }

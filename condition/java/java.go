@@ -4,7 +4,11 @@
 // An error means that Java would throw, unless it is an [*UnsupportedError].
 package java
 
-import "unicode/utf16"
+import (
+	"strings"
+	"time"
+	"unicode/utf16"
+)
 
 // MaxResultSize is the most bytes of text that [ReplaceAll] builds.
 const MaxResultSize = 1 << 20
@@ -16,6 +20,16 @@ type UnsupportedError struct {
 
 func (e *UnsupportedError) Error() string {
 	return "flowrun does not support " + e.Feature
+}
+
+// Trim is String.trim: it removes blanks and control characters, and leaves Unicode's other spaces.
+func Trim(s string) string {
+	return strings.TrimFunc(s, func(r rune) bool { return r <= ' ' })
+}
+
+// DaysIn is the length of a month, which may lie outside 1 to 12 as in [time.Date].
+func DaysIn(year int, month time.Month) int {
+	return time.Date(year, month+1, 0, 0, 0, 0, 0, time.UTC).Day()
 }
 
 // HashCode is String.hashCode, which decides the order of a HashMap's keys.

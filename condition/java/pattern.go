@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 )
 
 // PatternPart is a piece of a date pattern: a run of one letter, or literal text.
@@ -53,6 +54,41 @@ func (p PatternPart) Number(n int) string {
 		return "-" + digits
 	}
 	return digits
+}
+
+// FormatCommon writes literal text, and the letters that mean the same to SimpleDateFormat and Joda.
+// It returns false for any other letter.
+func (p PatternPart) FormatCommon(t time.Time) (string, bool) {
+	switch p.Letter {
+	case 0:
+		return p.Literal, true
+	case 'M':
+		if p.Count >= 3 {
+			return p.Name(t.Month()), true
+		}
+		return p.Number(int(t.Month())), true
+	case 'E':
+		return p.Name(t.Weekday()), true
+	case 'a':
+		return t.Format("PM"), true
+	case 'D':
+		return p.Number(t.YearDay()), true
+	case 'd':
+		return p.Number(t.Day()), true
+	case 'H':
+		return p.Number(t.Hour()), true
+	case 'k':
+		return p.Number((t.Hour()+23)%24 + 1), true
+	case 'K':
+		return p.Number(t.Hour() % 12), true
+	case 'h':
+		return p.Number((t.Hour()+11)%12 + 1), true
+	case 'm':
+		return p.Number(t.Minute()), true
+	case 's':
+		return p.Number(t.Second()), true
+	}
+	return "", false
 }
 
 // Name writes the name of a month or weekday: in full for four letters, else its first three.

@@ -5,6 +5,8 @@ import (
 	"math"
 	"strings"
 	"time"
+
+	"flowrun/condition/java"
 )
 
 // unit is a length of time in the one measure in which it is exact. Days follow the wall clock, hours do not.
@@ -36,8 +38,8 @@ var fields = map[string]field{
 	"Year":           {units["Years"], -292275054, func(t time.Time) (int, int) { return t.Year(), 292278993 }},
 	"MonthOfYear":    {units["Months"], 1, func(t time.Time) (int, int) { return int(t.Month()), 12 }},
 	"WeekOfWeekyear": {units["Weeks"], 1, readWeek},
-	"DayOfYear":      {units["Days"], 1, func(t time.Time) (int, int) { return t.YearDay(), 337 + daysIn(t.Year(), time.February) }},
-	"DayOfMonth":     {units["Days"], 1, func(t time.Time) (int, int) { return t.Day(), daysIn(t.Year(), t.Month()) }},
+	"DayOfYear":      {units["Days"], 1, func(t time.Time) (int, int) { return t.YearDay(), 337 + java.DaysIn(t.Year(), time.February) }},
+	"DayOfMonth":     {units["Days"], 1, func(t time.Time) (int, int) { return t.Day(), java.DaysIn(t.Year(), t.Month()) }},
 	"DayOfWeek":      {units["Days"], 1, func(t time.Time) (int, int) { return isoWeekday(t), 7 }},
 	"HourOfDay":      clockField(hourMillis, dayMillis),
 	"MinuteOfHour":   clockField(minuteMillis, hourMillis),
@@ -62,10 +64,6 @@ func readWeek(t time.Time) (now, most int) {
 
 func isoWeekday(t time.Time) int { return (int(t.Weekday())+6)%7 + 1 }
 
-func daysIn(year int, month time.Month) int {
-	return time.Date(year, month+1, 0, 0, 0, 0, 0, time.UTC).Day()
-}
-
 // shift moves a wall-clock time. A day that the new month lacks becomes its last.
 func (u unit) shift(wall time.Time, count int64) (time.Time, error) {
 	years := float64(count) * (float64(u.months)/12 + float64(u.days)/365 + float64(u.millis)/dayMillis/365)
@@ -74,7 +72,7 @@ func (u unit) shift(wall time.Time, count int64) (time.Time, error) {
 	}
 	months := u.months * count
 	first := time.Date(wall.Year()+int(months/12), wall.Month()+time.Month(months%12), 1, 0, 0, 0, 0, time.UTC)
-	day := first.AddDate(0, 0, min(wall.Day(), daysIn(first.Year(), first.Month()))-1)
+	day := first.AddDate(0, 0, min(wall.Day(), java.DaysIn(first.Year(), first.Month()))-1)
 	millis := day.Add(wall.Sub(midnight(wall))).UnixMilli() + count*(u.days*dayMillis+u.millis)
 	return time.UnixMilli(millis).UTC(), nil
 }
@@ -169,7 +167,7 @@ func (c civil) wall() (time.Time, error) {
 	if c[0] > maxYear || c[0] < -maxYear {
 		return time.Time{}, errTooFar
 	}
-	least, most := civil{c[0], 1, 1}, civil{c[0], 12, daysIn(c[0], time.Month(c[1])), 23, 59, 59, 999}
+	least, most := civil{c[0], 1, 1}, civil{c[0], 12, java.DaysIn(c[0], time.Month(c[1])), 23, 59, 59, 999}
 	for i, name := range []string{"year", "month", "day", "hour", "minute", "second", "millisecond"} {
 		if c[i] < least[i] || c[i] > most[i] {
 			return time.Time{}, fmt.Errorf("the %s must be from %d to %d, not %d", name, least[i], most[i], c[i])

@@ -48,36 +48,25 @@ func (m moment) formatPart(part java.PatternPart) (string, error) {
 		}
 		return strings.Repeat("\uFFFD", part.Count), nil
 	}
+	if written, ok := part.FormatCommon(t); ok {
+		return written, nil
+	}
 	switch part.Letter {
-	case 0:
-		return part.Literal, nil
 	case 'y', 'Y', 'x':
 		return m.formatYear(part), nil
-	case 'M':
-		if part.Count >= 3 {
-			return part.Name(t.Month()), nil
-		}
-		return part.Number(int(t.Month())), nil
-	case 'E':
-		return part.Name(t.Weekday()), nil
-	case 'a':
-		return t.Format("PM"), nil
 	case 'S':
 		return (t.Format(".000")[1:] + strings.Repeat("0", part.Count))[:part.Count], nil
 	case 'z', 'Z':
 		return m.formatZone(part)
 	case 'G', 'C':
 		return "", unsupported("the pattern letter %c", part.Letter)
+	case 'w':
+		_, week := t.ISOWeek()
+		return part.Number(week), nil
+	case 'e':
+		return part.Number(isoWeekday(t)), nil
 	}
-	_, week := t.ISOWeek()
-	number, known := map[byte]int{
-		'w': week, 'e': isoWeekday(t), 'D': t.YearDay(), 'd': t.Day(), 'm': t.Minute(), 's': t.Second(),
-		'H': t.Hour(), 'k': (t.Hour()+23)%24 + 1, 'K': t.Hour() % 12, 'h': (t.Hour()+11)%12 + 1,
-	}[part.Letter]
-	if !known {
-		return "", fmt.Errorf("the date pattern has the unknown letter %q", part.Letter)
-	}
-	return part.Number(number), nil
+	return "", fmt.Errorf("the date pattern has the unknown letter %q", part.Letter)
 }
 
 func (m moment) formatYear(part java.PatternPart) string {

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"flowrun/condition/java"
 )
 
 type script struct {
@@ -23,7 +25,7 @@ func parse(source string) (script, error) {
 	if len(source) > MaxSize {
 		return script{}, errors.New("the expression is over 1 MiB")
 	}
-	trimmed := trim(source)
+	trimmed := java.Trim(source)
 	if trimmed == "" && source != "" {
 		return script{}, errors.New("the expression is blank")
 	}

@@ -17,9 +17,6 @@ var errHalfCharacter = unsupported("cutting an emoji or the like in half")
 
 func (s text) units() []uint16 { return utf16.Encode([]rune(s)) }
 
-// trim drops what Java calls white space here: every character up to the blank.
-func trim(s string) string { return strings.TrimFunc(s, func(r rune) bool { return r <= ' ' }) }
-
 func newString(c call) (value, error) {
 	switch {
 	case c.takes(""):
@@ -50,7 +47,7 @@ func (s text) call(c call) (value, error) {
 	case "hashCode()":
 		return newInt(int(java.HashCode(string(s)))), nil
 	case "trim()":
-		return text(trim(string(s))), nil
+		return text(java.Trim(string(s))), nil
 	case "toUpperCase()":
 		return s.mapCase(strings.ToUpper)
 	case "toLowerCase()":

@@ -129,7 +129,7 @@ func parseSized(s string, target width) (integer, error) {
 }
 
 func parseDouble(s string) (float64, error) {
-	trimmed := trim(s)
+	trimmed := java.Trim(s)
 	if !doubleText().MatchString(trimmed) {
 		return 0, formatError{s}
 	}
@@ -158,7 +158,7 @@ func toInteger(v value) (*big.Int, error) {
 		}
 		return nil, formatError{v.String()}
 	case text:
-		if trim(string(v)) == "" {
+		if java.Trim(string(v)) == "" {
 			return new(big.Int), nil
 		}
 		return parseInteger(string(v))
@@ -202,7 +202,7 @@ func toDouble(v value) (float64, error) {
 		}
 		return v.f, nil
 	case text:
-		if trim(string(v)) == "" {
+		if java.Trim(string(v)) == "" {
 			return math.NaN(), nil
 		}
 		return parseDouble(string(v))

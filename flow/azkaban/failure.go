@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"flowrun/condition"
+	"flowrun/condition/java"
 	"flowrun/flow"
 	"flowrun/flow/props"
 )
@@ -42,7 +43,7 @@ func wholeNumber(stack props.Stack, key string, bits int, unit string) (int64, *
 	if entry == nil {
 		return 0, nil
 	}
-	number, err := strconv.ParseInt(javaTrim(entry.Value), 10, bits)
+	number, err := strconv.ParseInt(java.Trim(entry.Value), 10, bits)
 	if err == nil {
 		return number, nil
 	}

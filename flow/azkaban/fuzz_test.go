@@ -9,6 +9,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"flowrun/condition/java"
 	"flowrun/flow"
 	"flowrun/flow/props"
 )
@@ -118,7 +119,7 @@ func FuzzParseOutput(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, content string) {
 		entries, err := ParseOutput(content)
-		if err != nil || javaTrim(content) == "" {
+		if err != nil || java.Trim(content) == "" {
 			return
 		}
 		var object map[string]json.RawMessage

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"flowrun/condition/java"
 	"flowrun/flow"
 	"flowrun/flow/props"
 )
@@ -130,7 +131,7 @@ func (j *jobLoader) dependencyList(job *Definition, entry *props.Entry) []word {
 	var names []word
 	from := entry.ValuePos
 	for name := range strings.SplitSeq(entry.Value, ",") {
-		if name = javaTrim(name); name != "" {
+		if name = java.Trim(name); name != "" {
 			// Each search starts at its line's start, so a huge list makes do with the place of the value.
 			const gap, longList = 200, 10_000
 			pos := entry.ValuePos
@@ -169,12 +170,7 @@ func unreadJob(job, other *Definition) *flow.Problem {
 		WithHelp("move %s into this job's folder or one above it", path.Base(other.Pos.File))
 }
 
-// javaTrim removes what Java's String.trim does, which leaves a no-break space alone.
-func javaTrim(text string) string {
-	return strings.TrimFunc(text, func(r rune) bool { return r <= ' ' })
-}
-
 // IsTrue reads a boolean property as the server does.
 func IsTrue(value string) bool {
-	return strings.EqualFold(javaTrim(value), "true")
+	return strings.EqualFold(java.Trim(value), "true")
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"flowrun/condition/java"
 	"flowrun/flow"
 	"flowrun/flow/props"
 )
@@ -177,14 +178,14 @@ func (l *Launch) addJava(node *flow.Node, server Server, files Files) {
 
 // splitList cuts at commas. As in Java, empty items at the end are dropped.
 func splitList(value string, trim bool) []string {
-	value = strings.TrimRight(javaTrim(value), ",")
+	value = strings.TrimRight(java.Trim(value), ",")
 	if value == "" {
 		return nil
 	}
 	items := strings.Split(value, ",")
 	for i := range items {
 		if trim {
-			items[i] = javaTrim(items[i])
+			items[i] = java.Trim(items[i])
 		}
 	}
 	return items

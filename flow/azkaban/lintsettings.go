@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"flowrun/condition/java"
 	"flowrun/condition/lazy"
 	"flowrun/flow"
 	"flowrun/flow/props"
@@ -124,7 +125,7 @@ func (t *flowLinter) checkJobSettings(j *job) {
 			t.fail(flow.RuleBadRetries, problem.Pos, "%s, so the job's first failure aborts the whole run", problem.Message).WithHelp("%s", problem.Help)
 		}
 	}
-	if entry := j.stack.Lookup(keyBackoff); entry != nil && backoffProblem == nil && entry.Value != javaTrim(entry.Value) {
+	if entry := j.stack.Lookup(keyBackoff); entry != nil && backoffProblem == nil && entry.Value != java.Trim(entry.Value) {
 		t.reportTrailingBlank(entry, "the server cannot read %s, and aborts the run when a retry is due", keyBackoff)
 	}
 	if own := j.definition.Own.Lookup(keyRetries); own != nil && retries > 0 && IsTrue(j.stack.Get(keyForgive)) {
@@ -153,7 +154,7 @@ func (t *flowLinter) checkEmbeddedSettings(d *Definition) {
 	if entry := d.Own.Lookup(keyType); entry != nil && entry.Value != typeFlow {
 		t.reportTrailingBlank(entry, "the server knows no job type %q", entry.Value)
 	}
-	if entry := d.Own.Lookup(keyRetries); entry != nil && javaTrim(entry.Value) != "0" {
+	if entry := d.Own.Lookup(keyRetries); entry != nil && java.Trim(entry.Value) != "0" {
 		t.warn(flow.RuleIgnoredSetting, entry.KeyPos, "the embedded flow %q is never retried as a whole; each of its jobs gets these retries", d.Name).
 			WithHelp("set retries on the jobs that need them")
 	}

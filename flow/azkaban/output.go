@@ -19,7 +19,7 @@ const MaxOutputSize = flow.MaxResolvedSize
 // ParseOutput reads a job's output file: its first JSON value, which must be an object.
 // After an error the server drops the whole output, and the job still succeeds.
 func ParseOutput(content string) ([]props.Entry, error) {
-	if javaTrim(content) == "" {
+	if java.Trim(content) == "" {
 		return nil, nil
 	}
 	// Decoding the value whole first gives syntax errors an exact offset, and bounds the nesting.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"flowrun/condition/java"
 	"flowrun/flow"
 )
 
@@ -26,7 +27,7 @@ func (l *Launch) addHive(node *flow.Node) {
 // olderHiveQuery reads the keys of the plugin that came before hive.script.
 func olderHiveQuery(node *flow.Node, v *values) ([]string, *flow.Problem) {
 	const keyAction, keyQuery, keyFile, keyURL = "azk.hive.action", "hive.query", "hive.query.file", "hive.query.url"
-	if action := javaTrim(v.get(keyAction)); action != "" && action != "execute.query" {
+	if action := java.Trim(v.get(keyAction)); action != "" && action != "execute.query" {
 		return nil, localProblem(v.pos(keyAction), "flowrun does not have the Hive action %q", action)
 	}
 	var lines []string

@@ -12,6 +12,7 @@ import (
 	"path"
 	"strings"
 
+	"flowrun/condition/java"
 	"flowrun/flow"
 )
 
@@ -20,7 +21,7 @@ const keyJobClass = "job.class"
 // addJobClass starts the class's main method. The server calls another one, through classes of its own that flowrun lacks.
 func (l *Launch) addJobClass(node *flow.Node, server Server, files Files) {
 	v := l.values
-	class := javaTrim(v.get(keyJobClass))
+	class := java.Trim(v.get(keyJobClass))
 	if class == "" {
 		l.Problem = flow.Problemf(node.Pos, "the job has no %s", keyJobClass).WithHelp("set it, or for a java.class give the job type %s", TypeJava)
 		return
@@ -55,7 +56,7 @@ func (l *Launch) hadoopCommand(classpath []string, place, class string) flow.Com
 	options := SplitCommand(v.get("global.jvm.args") + " " + v.get(keyJVMArgs))
 	for _, key := range []string{keyXms, keyXmx} {
 		if v.has(key) {
-			options = append(options, "-"+key+javaTrim(v.get(key)))
+			options = append(options, "-"+key+java.Trim(v.get(key)))
 		}
 	}
 	l.extendEnv("HADOOP_CLASSPATH", ":", strings.Join(classpath, ":"))

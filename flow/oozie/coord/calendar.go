@@ -58,7 +58,7 @@ func (u unit) add(t time.Time, n int) time.Time {
 		n *= 12
 	}
 	month := t.Month() + time.Month(n)
-	day := min(t.Day(), daysIn(t.Year(), month))
+	day := min(t.Day(), java.DaysIn(t.Year(), month))
 	return java.InZone(time.Date(t.Year(), month, day, t.Hour(), t.Minute(), t.Second(), 0, time.UTC), t.Location())
 }
 
@@ -86,10 +86,6 @@ func offsetOf(t time.Time) int {
 // dateOf is t's local date, as midnight in UTC.
 func dateOf(t time.Time) time.Time {
 	return time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, time.UTC)
-}
-
-func daysIn(year int, month time.Month) int {
-	return time.Date(year, month+1, 0, 0, 0, 0, 0, time.UTC).Day()
 }
 
 // floor is the start of the local day, week or month that t is in. Weeks start on Sunday.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"flowrun/condition/el"
+	"flowrun/condition/java"
 )
 
 // MaxInstances bounds a range, and the search of coord:latest and coord:future.
@@ -95,7 +96,7 @@ func (s *selection) measure(function string, args arguments) (el.Value, error) {
 		case function == "hoursInDay":
 			return el.Int(hoursInDay(t)), nil
 		}
-		return el.Int(daysIn(t.Year(), t.Month())), nil
+		return el.Int(java.DaysIn(t.Year(), t.Month())), nil
 	}
 	return s.call(function, args)
 }
