@@ -17,7 +17,7 @@ func TestMacroHolds(t *testing.T) {
 		{1, 1, []Macro{AllDone, OneSuccess, OneFailed}},
 	}
 	for _, test := range tests {
-		got := slices.DeleteFunc(Macros(), func(m Macro) bool { return !m.Holds(test.good, test.bad) })
+		got := slices.DeleteFunc(allMacros(), func(m Macro) bool { return !m.Holds(test.good, test.bad) })
 		if !slices.Equal(got, test.want) {
 			t.Errorf("with %d good and %d bad parents %v hold, want %v", test.good, test.bad, got, test.want)
 		}

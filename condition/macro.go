@@ -14,8 +14,8 @@ const (
 	OneFailed  Macro = "one_failed"
 )
 
-// Macros lists every macro, the default first.
-func Macros() []Macro {
+// allMacros lists every macro, the default first.
+func allMacros() []Macro {
 	return []Macro{AllSuccess, AllFailed, AllDone, OneSuccess, OneFailed}
 }
 
@@ -45,7 +45,7 @@ func macroNamed(word string) (Macro, bool) {
 			lower[i] = c - 'A' + 'a'
 		}
 	}
-	return Macro(lower), slices.Contains(Macros(), Macro(lower))
+	return Macro(lower), slices.Contains(allMacros(), Macro(lower))
 }
 
 // gatingMacro takes the macro from the upload's pieces, not from the tree,

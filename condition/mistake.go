@@ -72,7 +72,7 @@ func unknownWord(word string) mistake {
 		return mistake{message: quote(word) + " is not an operator", help: "write " + meant}
 	}
 	const maxTypos = 2
-	for _, macro := range Macros() {
+	for _, macro := range allMacros() {
 		if levenshtein.ComputeDistance(lower, string(macro)) <= maxTypos {
 			return mistake{message: quote(word) + " is not a macro", help: fmt.Sprintf("did you mean %q?", macro)}
 		}

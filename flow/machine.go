@@ -69,13 +69,13 @@ func (m Machine) substitute(program string) []string {
 }
 
 func (m Machine) adaptScript(script string) string {
-	commands, _ := SimpleCommands(script)
+	commands, _ := simpleCommands(script)
 	var out strings.Builder
 	from := 0
 	for _, command := range commands {
-		if replacement := m.substitute(command[0].Text); replacement != nil {
-			out.WriteString(m.mapPaths(script[from:command[0].Start], true) + Command{Args: replacement}.String())
-			from = command[0].End
+		if replacement := m.substitute(command[0].text); replacement != nil {
+			out.WriteString(m.mapPaths(script[from:command[0].start], true) + Command{Args: replacement}.String())
+			from = command[0].end
 		}
 	}
 	return out.String() + m.mapPaths(script[from:], true)

@@ -8,14 +8,14 @@ import (
 
 // This file knows as much of common programs, and of the shell, as it takes to see which files a command needs.
 
-// IsShell reports whether a program is a POSIX shell.
-func IsShell(program string) bool {
+// isShell reports whether a program is a POSIX shell.
+func isShell(program string) bool {
 	return slices.Contains([]string{"sh", "bash", "dash", "zsh", "ksh"}, path.Base(program))
 }
 
 // InlineScript returns the index of the argument that is the script of "sh -c", or -1.
 func InlineScript(args []string) int {
-	for i := 1; i+1 < len(args) && IsShell(args[0]) && strings.HasPrefix(args[i], "-"); i++ {
+	for i := 1; i+1 < len(args) && isShell(args[0]) && strings.HasPrefix(args[i], "-"); i++ {
 		if !strings.HasPrefix(args[i], "--") && strings.Contains(args[i], "c") {
 			return i + 1
 		}
@@ -29,13 +29,13 @@ func Script(args []string) string {
 		return ""
 	}
 	switch program := path.Base(args[0]); {
-	case IsShell(program) || slices.Contains([]string{"python", "python2", "python3", "perl", "ruby", "node", "php", "Rscript"}, program):
+	case isShell(program) || slices.Contains([]string{"python", "python2", "python3", "perl", "ruby", "node", "php", "Rscript"}, program):
 		for _, arg := range args[1:] {
 			if !strings.HasPrefix(arg, "-") {
 				return arg
 			}
 			// Any other option may take a value, or stand in place of a script.
-			if strings.Trim(arg, "-xuvel") != "" || arg == "-e" && !IsShell(program) {
+			if strings.Trim(arg, "-xuvel") != "" || arg == "-e" && !isShell(program) {
 				break
 			}
 		}
@@ -53,17 +53,17 @@ func after(args []string, flag string) string {
 	return ""
 }
 
-// ScriptWord is an unquoted word of a shell script, with where it stands.
-type ScriptWord struct {
-	Text       string
-	Start, End int
+// scriptWord is an unquoted word of a shell script, with where it stands.
+type scriptWord struct {
+	text       string
+	start, end int
 }
 
-// SimpleCommands splits a shell script into its commands. plain is false if it has anything
+// simpleCommands splits a shell script into its commands. plain is false if it has anything
 // that makes it unsure whether, or as what, a command runs: a condition, a loop, a substitution.
-func SimpleCommands(script string) (commands [][]ScriptWord, plain bool) {
+func simpleCommands(script string) (commands [][]scriptWord, plain bool) {
 	plain = !strings.ContainsAny(script, "`(") && !strings.Contains(script, "||") && !strings.Contains(script, "<<") && !strings.Contains(script, "PATH=")
-	var current []ScriptWord
+	var current []scriptWord
 	var text []byte
 	var quote byte
 	start := 0
@@ -78,10 +78,10 @@ func SimpleCommands(script string) (commands [][]ScriptWord, plain bool) {
 			text = append(text, char)
 		default:
 			if i > start && (len(current) > 0 || !strings.Contains(string(text), "=")) {
-				current = append(current, ScriptWord{string(text), start, i})
+				current = append(current, scriptWord{string(text), start, i})
 			}
 			if text, start = text[:0], i+1; char != ' ' && char != '\t' && len(current) > 0 {
-				plain = plain && !slices.Contains(strings.Fields("if for while until case ! . source function alias eval { #"), current[0].Text)
+				plain = plain && !slices.Contains(strings.Fields("if for while until case ! . source function alias eval { #"), current[0].text)
 				commands, current = append(commands, current), nil
 			}
 		}
@@ -95,11 +95,11 @@ func (c Command) Inner() (commands [][]string, plain bool) {
 	if i < 0 {
 		return nil, false
 	}
-	words, plain := SimpleCommands(c.Args[i])
+	words, plain := simpleCommands(c.Args[i])
 	for _, command := range words {
 		args := make([]string, len(command))
 		for j, word := range command {
-			args[j] = word.Text
+			args[j] = word.text
 		}
 		commands = append(commands, args)
 	}

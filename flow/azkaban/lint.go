@@ -158,7 +158,7 @@ func (t *flowLinter) checkNode(node *flow.Node) *jobFacts {
 		t.checkEmbeddedSettings(d)
 		return facts
 	}
-	stack := t.flow.JobProps(node, t.flow.WrittenProps(node, t.top), t.run, 0)
+	stack := t.flow.JobProps(node, t.flow.writtenProps(node, t.top), t.run, 0)
 	j := &job{node, d, t.flow.Launch(node, stack, t.run, namesOnly{t.flow.Files(t.run)}), facts, stack}
 	t.checkResolving(j)
 	if t.overLimit = t.overLimit || !t.countResolved(node, j.Launch); t.overLimit {

@@ -80,8 +80,8 @@ func (f *Flow) NodeProps(node *flow.Node, around props.Stack, input *props.Layer
 	return append(stack, d.Shared...)
 }
 
-// WrittenProps is NodeProps for a run in which no job has output anything.
-func (f *Flow) WrittenProps(node *flow.Node, top props.Stack) props.Stack {
+// writtenProps is NodeProps for a run in which no job has output anything.
+func (f *Flow) writtenProps(node *flow.Node, top props.Stack) props.Stack {
 	return f.GivenProps(node, top, nil)
 }
 

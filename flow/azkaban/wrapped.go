@@ -68,7 +68,7 @@ func (f *Flow) namesFolder(folder string) bool {
 		})
 	}
 	for _, node := range f.Nodes {
-		stack := f.WrittenProps(node, f.FlowProps(&Run{}))
+		stack := f.writtenProps(node, f.FlowProps(&Run{}))
 		values := resolve(stack, (&Run{}).now(), 1)
 		for entry := range stack.All() {
 			if names(values.get(entry.Key)) {

@@ -100,7 +100,7 @@ func (r *resolver) listShipped() {
 		r.Shipped = append(r.Shipped, file.Name)
 	}
 	for _, library := range r.Libraries {
-		if dir, inProject := r.job.Mounts.ProjectFile(library); inProject {
+		if dir, inProject := r.job.Mounts.projectFile(library); inProject {
 			r.Shipped = append(r.Shipped, tree.Names(dir)...)
 		}
 	}

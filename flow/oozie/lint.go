@@ -212,7 +212,7 @@ func (t *linter) checkScripts(r *resolver) {
 	shipped := false
 	program := path.Base(r.value("exec"))
 	for _, shipment := range r.Shipments {
-		name, inProject := t.job.Mounts.ProjectFile(shipment.Path)
+		name, inProject := t.job.Mounts.projectFile(shipment.Path)
 		if shipment.Link == program {
 			script, shipped = name, true
 		}
@@ -224,7 +224,7 @@ func (t *linter) checkScripts(r *resolver) {
 		return
 	}
 	for _, library := range r.Libraries {
-		name, _ := t.job.Mounts.ProjectFile(library.Join(program))
+		name, _ := t.job.Mounts.projectFile(library.Join(program))
 		if _, exists := t.Tree.Stat(name); exists {
 			script, shipped = name, true
 		}

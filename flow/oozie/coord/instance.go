@@ -11,8 +11,8 @@ import (
 	"flowrun/condition/java"
 )
 
-// MaxInstances bounds a range, and the search of coord:latest and coord:future.
-const MaxInstances = 100_000
+// maxInstances bounds a range, and the search of coord:latest and coord:future.
+const maxInstances = 100_000
 
 // instanceSeparator stands between the times that a function such as coord:currentRange gives.
 const instanceSeparator = "#"
@@ -168,10 +168,10 @@ func (s *selection) currentRange(from, to int) ([]time.Time, error) {
 // span lists the instances with these numbers, newest first, without those before the initial one.
 // As on the server, each is one period after the one before, so a short month shortens the rest.
 func (d *dataset) span(from, to int) ([]time.Time, error) {
-	if count := to - max(from, 0) + 1; count > MaxInstances {
-		return nil, localError(fmt.Sprintf("the range has %d instances, and flowrun lists at most %d", count, MaxInstances))
+	if count := to - max(from, 0) + 1; count > maxInstances {
+		return nil, localError(fmt.Sprintf("the range has %d instances, and flowrun lists at most %d", count, maxInstances))
 	}
-	if from < -MaxInstances {
+	if from < -maxInstances {
 		from = 0
 	}
 	var times []time.Time
@@ -265,12 +265,12 @@ func (s *selection) future(from, to, limit int) error {
 
 // search looks at count instances from a number on, and keeps the ready ones from rank first to rank last.
 func (s *selection) search(number, direction, count, first, last int, where string) error {
-	if last >= MaxInstances {
-		return localError(fmt.Sprintf("flowrun looks at no more than %d instances", MaxInstances))
+	if last >= maxInstances {
+		return localError(fmt.Sprintf("flowrun looks at no more than %d instances", maxInstances))
 	}
 	var kept []time.Time
 	ready := 0
-	for range min(count, MaxInstances) {
+	for range min(count, maxInstances) {
 		if number < 0 {
 			break
 		}
