@@ -171,22 +171,15 @@ func errorLine(content string, err error) int {
 	})
 }
 
-var lineStructure = lazy.Regexp(`^[ \t-]*[\w.-]*:?`)
-
 // reportPastedStructure reports lookalikes that stand where YAML expects indentation, a dash or a colon.
 func (r *yamlReader) reportPastedStructure(content string) bool {
 	seen := map[string]bool{}
-	for number, rest := 1, content; rest != ""; number++ {
-		var line string
-		line, rest = props.CutLine(rest)
-		structure := lineStructure().FindString(line)
-		odd, ok := flow.FindLookalike(line[len(structure):])
-		if !ok || odd.Offset > 0 || seen[odd.Name] || strings.ContainsRune(flow.CurlyQuotes+"，", odd.Char) {
+	for pos, odd := range yamldoc.Pasted(r.file, content) {
+		if seen[odd.Name] {
 			continue
 		}
 		seen[odd.Name] = true
-		r.Refuse(flow.RulePastedText, flow.Pos{File: r.file, Line: number, Column: len(structure) + 1},
-			"invalid YAML: this is %s, as in text pasted from a web page", odd.Name).
+		r.Refuse(flow.RulePastedText, pos, "invalid YAML: this is %s, as in text pasted from a web page", odd.Name).
 			WithHelp("%s, here and on any later line", odd.Fix)
 	}
 	return len(seen) > 0

@@ -51,6 +51,12 @@ func (r *reader) failSyntax(text string, err error) {
 		_, _, partial := yamldoc.Decode(text[:starts[i+1]])
 		return partial != nil && yamldoc.Cause(partial) == yamldoc.Cause(err)
 	})
+	for pos, odd := range yamldoc.Pasted(r.file, text) {
+		if pos.Line <= index+1 {
+			r.fail(pos, "invalid YAML: this is "+odd.Name+", as in text pasted from a web page", odd.Fix+", here and on any later line")
+			return
+		}
+	}
 	line, _ := props.CutLine(text[starts[index]:])
 	words := strings.TrimLeft(line, " ")
 	help := `check the indentation and the brackets, and put a value that holds ": " or ${...} in quotes`
