@@ -84,7 +84,7 @@ func checkPlace(t *testing.T, files map[string]string, pos flow.Pos, message str
 	if !known && pos != (flow.Pos{}) {
 		t.Errorf("%s is no file of the project: %s", pos, message)
 	}
-	if isUTF16(content) {
+	if props.IsUTF16(content) {
 		return
 	}
 	end := flow.Advance(flow.Pos{Line: 1}, content)

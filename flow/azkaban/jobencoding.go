@@ -20,7 +20,7 @@ func (j *jobLoader) readProperties(file string) ([]props.Entry, bool) {
 	if !ok {
 		return nil, false
 	}
-	if isUTF16(content) {
+	if props.IsUTF16(content) {
 		j.tree.Remember(file, "")
 		report := j.Warn
 		if strings.HasSuffix(file, ".job") {
@@ -44,10 +44,6 @@ func (j *jobLoader) readProperties(file string) ([]props.Entry, bool) {
 	}
 	j.checkEntries(parsed.Entries)
 	return parsed.Entries, true
-}
-
-func isUTF16(content string) bool {
-	return strings.HasPrefix(content, "\xFF\xFE") || strings.HasPrefix(content, "\xFE\xFF")
 }
 
 func (j *jobLoader) noteBOM(entries []props.Entry) {

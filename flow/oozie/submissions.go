@@ -83,6 +83,11 @@ func (l *loader) readSubmission(file string) ([]props.Entry, bool) {
 		return conf.Entries(root), root != nil
 	}
 	content, ok := l.Tree.ReadDefinition(file, l.Findings)
+	if props.IsUTF16(content) {
+		l.Refuse(flow.RuleServerEncoding, flow.Pos{File: file}, "the file is saved as UTF-16, in which the server finds no keys").
+			WithHelp("save it as UTF-8 without a byte order mark")
+		return nil, false
+	}
 	parsed := props.Parse(file, content)
 	for _, pos := range parsed.BadEscapes {
 		l.Refuse(flow.RuleSyntax, pos, `malformed \u escape: four hexadecimal digits must follow`).WithHelp(`a backslash starts an escape; in a path write \\ or /`)

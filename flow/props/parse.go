@@ -220,3 +220,8 @@ func utf16Unit(text string) (rune, bool) {
 	unit, err := strconv.ParseUint(text[2:unitSize], 16, 16)
 	return rune(unit), err == nil
 }
+
+// IsUTF16 reports whether content starts with the byte order mark of UTF-16, in which Java finds no keys.
+func IsUTF16(content string) bool {
+	return strings.HasPrefix(content, "\xFF\xFE") || strings.HasPrefix(content, "\xFE\xFF")
+}
