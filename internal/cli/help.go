@@ -37,7 +37,7 @@ Examples:
 // six times over, which pushes every description off the screen.
 func commandHelp(command *cli.Command) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "flowrun %s: %s\n\nUsage: flowrun %[1]s %[3]s", command.Name, command.Usage, command.ArgsUsage)
+	fmt.Fprintf(&text, "flowrun %s: %s\n\nUsage: flowrun %s", command.Name, command.Usage, strings.TrimSpace(command.Name+" "+command.ArgsUsage))
 	if len(command.Flags) == 0 {
 		return text.String() + "\n\n" + command.Description + "\n"
 	}
