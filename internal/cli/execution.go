@@ -51,7 +51,10 @@ func (e *execution) open() error {
 	}
 	// Runs that were cut off must not pile up whole copies of their projects.
 	for _, run := range home.Unpruned() {
-		run.Prune()
+		// A retry holds the earlier run, and has done what it could for it.
+		if e.earlier == nil || run != e.earlier.Run {
+			run.Prune()
+		}
 	}
 	if e.record, e.journal, err = home.NewRun(e.origin()); err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
 	"flowrun/flow"
 	"flowrun/internal/workspace"
@@ -64,8 +65,14 @@ func (r Run) Prune() {
 		return
 	}
 	defer dir.Close()
-	if info := r.Info(); info.Active || info.Format > Format || !tryLock(dir) {
+	if info := r.Info(); info.Active || info.Format > Format {
 		return
+	}
+	// A run that was killed a moment ago is held until its watchdog has killed the jobs.
+	for deadline := time.Now().Add(5 * time.Second); !tryLock(dir); time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			return
+		}
 	}
 	r.PruneHeld()
 }
