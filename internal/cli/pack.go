@@ -45,7 +45,9 @@ func (c call) pack() error {
 	if err != nil {
 		return err
 	}
-	archive, err := pack.Prepare(project, pack.Options{Output: output, Config: c.flags.String("config"), Settings: settings, Params: c.params})
+	archive, err := pack.Prepare(project, pack.Options{
+		Output: output, Config: c.flags.String("config"), Settings: settings, Params: c.params, Secrets: c.secrets,
+	})
 	if err != nil {
 		return err
 	}

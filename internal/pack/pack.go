@@ -13,6 +13,7 @@ import (
 	"flowrun/flow/props"
 	"flowrun/internal/config"
 	"flowrun/internal/engine"
+	"flowrun/internal/secret"
 	"flowrun/internal/source"
 )
 
@@ -24,6 +25,8 @@ type Options struct {
 	// Settings and Params are what the project is validated with.
 	Settings config.Config
 	Params   *props.Layer
+	// Secrets is taught the project's, which its findings may quote. It may be nil.
+	Secrets *secret.Masker
 }
 
 // Change is one way in which the zip differs from the project.
@@ -76,8 +79,8 @@ func Prepare(from *source.Source, options Options) (*Archive, error) {
 func isSeparator(f flow.Finding) bool { return f.Rule == flow.RuleZipSeparator }
 
 func (a *Archive) load() {
-	packed, settings := &source.Source{Tree: a.tree(), Root: a.from.Display(a.folder)}, a.options.Settings
-	a.Project = engine.Load(packed, engine.Options{Config: settings, Params: a.options.Params})
+	packed := &source.Source{Tree: a.tree(), Root: a.from.Display(a.folder)}
+	a.Project = engine.Load(packed, engine.Options{Config: a.options.Settings, Params: a.options.Params, Secrets: a.options.Secrets})
 }
 
 // tree is the zip as it stands. Each load needs a new one, as a tree keeps the text that it has read.

@@ -63,16 +63,18 @@ func (m *Masker) add(value string) {
 
 // isPlaceholder reports whether a value only says where the secret comes from.
 func isPlaceholder(value string) bool {
-	return strings.Contains(value, "${") && strings.Contains(value, "}") || strings.HasPrefix(value, "$(") || strings.HasPrefix(value, "`") || isVariable(value)
+	return strings.Contains(value, "${") && strings.Contains(value, "}") ||
+		strings.HasPrefix(value, "$(") || strings.HasPrefix(value, "`") || isVariable(value)
 }
 
 // isVariable tells $DB_PASS, $pass and $1 from a password such as $ecret1.
 func isVariable(value string) bool {
 	name, ok := strings.CutPrefix(value, "$")
-	return ok && strings.Trim(strings.ToLower(name), lowerLetters+digits+"_") == "" && (!strings.ContainsAny(name, lowerLetters) || !strings.ContainsAny(name, digits))
+	return ok && strings.Trim(strings.ToLower(name), lowerLetters+digits+"_") == "" &&
+		(!strings.ContainsAny(name, lowerLetters) || !strings.ContainsAny(name, digits))
 }
 
-// forms returns the ways in which a value is written in properties, shells, YAML, XML, URLs and quoted text.
+// forms returns the ways in which a value is written in properties, shells, YAML, XML, URLs, SARIF and quoted text.
 func forms(value string) []string {
 	stored, quoted := string(props.AppendEntry(nil, "", value)), strconv.Quote(value)
 	xml := strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(value)
@@ -82,5 +84,6 @@ func forms(value string) []string {
 		shell, strings.ReplaceAll(value, "'", `'\''`), strings.ReplaceAll(value, "'", "''"),
 		xml, strings.NewReplacer(`"`, "&quot;", "'", "&apos;").Replace(xml), html.EscapeString(value),
 		url.QueryEscape(value), url.PathEscape(value), strings.ReplaceAll(value, "%", "%25"),
+		strings.NewReplacer("{", "{{", "}", "}}").Replace(value),
 	}
 }
