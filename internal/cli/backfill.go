@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"flowrun/condition/java"
+	"flowrun/condition/lazy"
 	"flowrun/flow"
 	"flowrun/flow/props"
 	"flowrun/internal/engine"
@@ -63,9 +63,12 @@ func (c call) backfill() error {
 			if len(flows) > 1 {
 				return nil, fmt.Errorf("there are %d flows: %s; name one after the path", len(flows), flow.List((&flow.Project{Flows: flows}).FlowNames(), 20))
 			}
+			if len(flows) == 0 {
+				return nil, nil
+			}
 			var runs []plannedRun
 			inTurn := &lane{width: 1}
-			for _, date := range dates[:len(dates)*len(flows)] {
+			for _, date := range dates {
 				dated := request
 				dated.PinClock(date.at)
 				dated.Params, dated.Label = withParam(request.Params, name, date.value), date.value
@@ -86,14 +89,14 @@ type backfillDate struct {
 	value string
 }
 
-var stepForm = regexp.MustCompile(`^([1-9]\d{0,3})(h|d|w|mo|)$`)
+var stepForm = lazy.Regexp(`^([1-9]\d{0,3})(h|d|w|mo|)$`)
 
 func (c call) backfillDates() ([]backfillDate, error) {
 	period, err := c.period(c.zone())
 	if err != nil {
 		return nil, err
 	}
-	step := stepForm.FindStringSubmatch(c.flags.String("step"))
+	step := stepForm().FindStringSubmatch(c.flags.String("step"))
 	if step == nil {
 		return nil, fmt.Errorf("--step takes a number with h, d, w or mo, such as 7d, not %q", c.flags.String("step"))
 	}

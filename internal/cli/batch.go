@@ -5,13 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
-	"sync"
 	"syscall"
 
 	"flowrun/flow"
-	"flowrun/internal/console"
 	"flowrun/internal/engine"
 	"flowrun/runner"
 )
@@ -105,7 +102,7 @@ func mostAbreast(runs []plannedRun) int {
 func (b *batch) withinFileLimit(runs int) int {
 	most := max(runner.MostSlots()/2, 1)
 	if runs > most {
-		b.warn(fmt.Sprintf("flowrun: the limit on open files allows %s at once, not %d; raise it with ulimit -n\n", flow.Count(most, "run"), runs))
+		b.complain("the limit on open files allows %s at once, not %d; raise it with ulimit -n", flow.Count(most, "run"), runs)
 	}
 	return min(runs, most)
 }
@@ -113,10 +110,10 @@ func (b *batch) withinFileLimit(runs int) int {
 func (b *batch) conclude(summaries []runner.Summary, failure error, failed bool) error {
 	// A run tells of its own stop, but one that never began cannot.
 	if cause, copying := errors.AsType[interruption](failure); copying {
-		b.warn(fmt.Sprintf("flowrun: %v while copying the project; %s\n", cause, notStarted(summaries)))
+		b.complain("%v while copying the project; %s", cause, notStarted(summaries))
 		failure = nil
 	} else if cause := context.Cause(b.interrupts.ctx); cause != nil && len(summaries) == 0 {
-		b.warn(fmt.Sprintf("flowrun: %v; %s\n", cause, notStarted(summaries)))
+		b.complain("%v; %s", cause, notStarted(summaries))
 	}
 	if failure == nil && (len(summaries) > 1 || b.dated) && !b.json() {
 		slices.SortStableFunc(summaries, func(a, b runner.Summary) int { return a.Start.Compare(b.Start) })
@@ -129,14 +126,14 @@ func (b *batch) conclude(summaries []runner.Summary, failure error, failed bool)
 	case interrupted:
 		// Ctrl-C also ends the reader of a pipe, which is no news.
 		if failure != nil && !errors.Is(failure, syscall.EPIPE) {
-			b.warn("flowrun: " + console.Clean(failure.Error()) + "\n")
+			b.complain("%v", failure)
 		}
 		return code
 	case failure == nil && failed:
 		return exitFailed
 	case errors.Is(failure, syscall.EPIPE) && len(summaries) > 0:
 		last := summaries[len(summaries)-1]
-		b.warn(fmt.Sprintf("flowrun: the output was closed, and run %s ended %s; see: flowrun logs %[1]s\n", last.Run, last.Status))
+		b.complain("the output was closed, and run %s ended %s; see: flowrun logs %[1]s", last.Run, last.Status)
 	}
 	return failure
 }
@@ -169,9 +166,11 @@ func (b *batch) start(p plannedRun, follows bool) error {
 			return err
 		}
 	}
-	e := &execution{call: b.call, project: b.project, flow: p.flow, request: p.request, stubs: b.stubs, interrupts: b.interrupts, abreast: b.abreast, several: b.several}
+	e := &execution{
+		call: b.call, project: b.project, flow: p.flow, request: p.request, stubs: b.stubs,
+		interrupts: b.interrupts, results: &b.results, abreast: b.abreast, several: b.several,
+	}
 	e.request.Cluster = b.cluster
-	e.results = &b.results
 	if err := e.open(); err != nil {
 		b.pending = slices.Insert(b.pending, 0, p)
 		return err
@@ -191,7 +190,7 @@ func (b *batch) missesPicked(run endedRun) bool {
 	for _, job := range run.summary.Jobs {
 		if run.request.Picked[job.ID] && job.Attempts == 0 && (job.Status == runner.Cancelled || job.Status == runner.NotRun || job.Status == runner.Ready) {
 			missed = true
-			b.warn(console.Clean("flowrun: --only: "+job.ID+" did not run: "+cmp.Or(job.Reason, "it was not reached")) + "\n")
+			b.complain("--only: %s did not run: %s", job.ID, cmp.Or(job.Reason, "it was not reached"))
 		}
 	}
 	return missed
@@ -210,26 +209,7 @@ func (b *batch) failsStrictly(summary runner.Summary) bool {
 		reason = errors.New("the server would refuse the project")
 	}
 	if reason != nil {
-		b.warn("flowrun: --strict: " + console.Clean(reason.Error()) + "\n")
+		b.complain("--strict: %v", reason)
 	}
 	return reason != nil
-}
-
-// sharedWriter keeps the writes of runs that overlap apart.
-type sharedWriter struct {
-	mutex sync.Mutex
-	out   io.Writer
-}
-
-func (w *sharedWriter) Write(data []byte) (int, error) {
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	return w.out.Write(data)
-}
-
-// ReadFrom keeps a group of lines together that is too big for one write.
-func (w *sharedWriter) ReadFrom(in io.Reader) (int64, error) {
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	return io.Copy(w.out, in)
 }

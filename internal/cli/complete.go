@@ -65,13 +65,7 @@ func offerFor(system System, commands []*cli.Command, before []string, current s
 	case len(before) == 0 && strings.HasPrefix(current, "-"):
 		return offer{words: []string{"--help", "--version"}}
 	case len(before) == 0 || len(before) == 1 && before[0] == "help":
-		var names []string
-		for _, command := range commands {
-			if !command.Hidden {
-				names = append(names, command.Name)
-			}
-		}
-		return offer{words: names}
+		return offer{words: commandNames(commands)}
 	case command == nil || before[0] == "help":
 		return offer{}
 	}

@@ -134,3 +134,17 @@ func (d *durationValue) Set(text string) error {
 	*d = durationValue(parsed)
 	return nil
 }
+
+// countFlag shows a zero default as none.
+func countFlag(name, usage string, standard int, aliases ...string) cli.Flag {
+	flag := &cli.IntFlag{Name: name, Aliases: aliases, Usage: usage, Value: standard, DefaultText: "none", Action: func(_ *cli.Context, count int) error {
+		if count < 0 {
+			return errors.New("--" + name + " cannot be negative")
+		}
+		return nil
+	}}
+	if standard > 0 {
+		flag.DefaultText = fmt.Sprint(standard)
+	}
+	return flag
+}

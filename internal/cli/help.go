@@ -19,9 +19,7 @@ PATH is a project's folder, its zip, or one of its files; it defaults to ".".
 Commands:
 `)
 	for _, command := range commands {
-		if !command.Hidden {
-			fmt.Fprintf(&text, "  %-11s %s\n", command.Name, command.Usage)
-		}
+		fmt.Fprintf(&text, "  %-11s %s\n", command.Name, command.Usage)
 	}
 	return text.String() + `
 Examples:

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"os"
 
@@ -23,20 +22,6 @@ func historyCommand(system System) *cli.Command {
 		Flags:  append([]cli.Flag{countFlag("limit", "list only the `N` newest", 0, "n")}, outputFlags()...),
 		Action: action(system, 0, call.history),
 	}
-}
-
-// countFlag shows a zero default as none.
-func countFlag(name, usage string, standard int, aliases ...string) cli.Flag {
-	flag := &cli.IntFlag{Name: name, Aliases: aliases, Usage: usage, Value: standard, DefaultText: "none", Action: func(_ *cli.Context, count int) error {
-		if count < 0 {
-			return errors.New("--" + name + " cannot be negative")
-		}
-		return nil
-	}}
-	if standard > 0 {
-		flag.DefaultText = fmt.Sprint(standard)
-	}
-	return flag
 }
 
 func (c call) history() error {

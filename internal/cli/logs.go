@@ -41,14 +41,16 @@ func (c call) logs() error {
 	if c.json() {
 		observer = c.jsonEvents()
 	} else if job == "" {
-		observer = console.NewRun(c.Stdout, console.RunOptions{Style: c.style(c.Stdout), Verbose: c.flags.Bool("verbose"), GitHub: c.onGitHub(), LogPath: replay.LogPath})
+		observer = console.NewRun(c.Stdout, console.RunOptions{
+			Style: c.style(c.Stdout), Verbose: c.flags.Bool("verbose"), GitHub: c.onGitHub(), LogPath: replay.LogPath,
+		})
 	}
 	if job != "" {
 		observer = &jobLog{call: c, job: job, run: run.ID(), events: observer}
 	}
 	summary, err := replay.Feed(observer)
 	if summary.Status == runner.Running {
-		c.warn("flowrun: run " + run.ID() + " is in progress; --follow shows the rest as it comes\n")
+		c.complain("run %s is in progress; --follow shows the rest as it comes", run.ID())
 	}
 	return err
 }

@@ -64,8 +64,11 @@ func Main(args []string, system System) int {
 }
 
 func dispatch(system System, args []string) error {
-	commands := []*cli.Command{runCommand(system), validateCommand(system), testCommand(system), backfillCommand(system), explainCommand(system), listCommand(system), graphCommand(system), scheduleCommand(system), packCommand(system)}
-	commands = append(commands, retryCommand(system), historyCommand(system), logsCommand(system), cleanCommand(system), completionCommand(system))
+	commands := []*cli.Command{
+		runCommand(system), validateCommand(system), testCommand(system), backfillCommand(system),
+		explainCommand(system), listCommand(system), graphCommand(system), scheduleCommand(system), packCommand(system),
+		retryCommand(system), historyCommand(system), logsCommand(system), cleanCommand(system), completionCommand(system),
+	}
 	if len(args) > 0 && args[0] == completeWord {
 		complete(system, commands, args[1:])
 		return nil
@@ -104,12 +107,7 @@ func usageError(c *cli.Context, err error, _ bool) error {
 }
 
 func unknownCommand(commands []*cli.Command, args []string) error {
-	var names []string
-	for _, command := range commands {
-		if !command.Hidden {
-			names = append(names, command.Name)
-		}
-	}
+	names := commandNames(commands)
 	if len(args) == 0 {
 		return fmt.Errorf("name a command: %s; see: flowrun --help", strings.Join(names, ", "))
 	}
@@ -121,4 +119,12 @@ func unknownCommand(commands []*cli.Command, args []string) error {
 		return fmt.Errorf("unknown command %q%s", word, hint)
 	}
 	return fmt.Errorf("unknown command %q; the commands are: %s", word, strings.Join(names, ", "))
+}
+
+func commandNames(commands []*cli.Command) []string {
+	names := make([]string, len(commands))
+	for i, command := range commands {
+		names[i] = command.Name
+	}
+	return names
 }

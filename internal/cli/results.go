@@ -54,15 +54,6 @@ func (r *runResult) Observe(event runner.Event) error {
 	return r.tails.Observe(event)
 }
 
-func (c call) onGitHub() bool { return c.getenv("GITHUB_ACTIONS") != "" }
-
-func (c call) jsonEvents() runner.Observer {
-	if c.onGitHub() {
-		return jsonout.NewEvents(jsonout.Inert{Out: c.Stdout})
-	}
-	return jsonout.NewEvents(c.Stdout)
-}
-
 func (c call) wantsResults() bool {
 	return c.flags.String("summary") != "" || c.flags.String("junit") != ""
 }
@@ -78,7 +69,7 @@ func (c call) writeResults(r *results, outcome error) error {
 		if err != nil && (outcome == nil || errors.Is(outcome, exitFailed)) {
 			outcome = err
 		} else if err != nil {
-			c.warn("flowrun: " + console.Clean(err.Error()) + "\n")
+			c.complain("%v", err)
 		}
 	}
 	return outcome
@@ -104,4 +95,19 @@ func (r *results) suites(outcome error) []junit.Suite {
 		suites = append(suites, junit.Suite{Name: "flowrun", Cases: []junit.Case{failure}})
 	}
 	return suites
+}
+
+// page returns the page of --report, which the runs of one command share.
+func (c call) page(r *results) *report.Page {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if r.page == nil {
+		r.page = report.New(c.secrets.Text)
+	}
+	return r.page
+}
+
+// writeReport writes a page even if no run began, so that an earlier one is not taken for this command's.
+func (c call) writeReport(r *results) error {
+	return c.writeFile("report", func(out io.Writer) error { return c.page(r).Write(out) })
 }

@@ -79,7 +79,7 @@ func (c call) retry() error {
 	}
 	defer project.Source.Close()
 	if !project.Runnable() {
-		c.warn(c.style(c.Stderr).Verdict(project.Verdict(engine.Request{})))
+		c.warnVerdict(project)
 		return exitUnusable
 	}
 	return c.retryIn(project)
@@ -100,7 +100,11 @@ func (c *call) inheritFlags() error {
 	if c.flags.Bool("in-place") && !before.InPlace {
 		return fmt.Errorf("run %s worked in a copy, which holds what its jobs wrote, so its retry cannot be --in-place", c.earlier.ID())
 	}
-	for name, value := range map[string]string{"in-place": strconv.FormatBool(before.InPlace), "jobs": strconv.Itoa(max(before.Slots, 1)), "on-failure": before.OnFailure, "config": before.Config} {
+	inherited := map[string]string{
+		"in-place": strconv.FormatBool(before.InPlace), "jobs": strconv.Itoa(max(before.Slots, 1)),
+		"on-failure": before.OnFailure, "config": before.Config,
+	}
+	for name, value := range inherited {
 		if value != "" && !c.flags.IsSet(name) {
 			if err := c.flags.Set(name, value); err != nil {
 				return err
@@ -141,7 +145,8 @@ func (c call) retryIn(project *engine.Project) error {
 		return err
 	}
 	c.announce(project, flows, request)
-	return (&batch{call: c, project: project, pending: []plannedRun{{flows[0], request, &lane{width: 1}}}, stubs: stubs, cluster: c.earlier.sharedCluster()}).run()
+	runs := []plannedRun{{flows[0], request, &lane{width: 1}}}
+	return (&batch{call: c, project: project, pending: runs, stubs: stubs, cluster: c.earlier.sharedCluster()}).run()
 }
 
 func (c call) retryRequest(project *engine.Project, flows []*flow.Flow) (engine.Request, error) {

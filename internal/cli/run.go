@@ -55,12 +55,7 @@ func flowFlags() []cli.Flag {
 // executionFlags are those of every command that starts jobs.
 func executionFlags() []cli.Flag {
 	return append([]cli.Flag{
-		&cli.IntFlag{Name: "jobs", Aliases: []string{"j"}, Value: 10, DefaultText: "10", Usage: "run at most `N` jobs at once", Action: func(_ *cli.Context, jobs int) error {
-			if jobs < 1 {
-				return errors.New("--jobs must be at least 1")
-			}
-			return nil
-		}},
+		jobsFlag(),
 		durationFlag("timeout", "stop the run after `DURATION`, such as 90s or 2h", 0),
 		durationFlag("job-timeout", "stop a job, and start no more, after `DURATION`", 0),
 		durationFlag("kill-grace", "the `DURATION` between SIGTERM and SIGKILL", 30*time.Second),
@@ -68,6 +63,18 @@ func executionFlags() []cli.Flag {
 		&cli.StringFlag{Name: "log-dir", Usage: "also append each job's lines to a file in `DIR`"},
 		verboseFlag(),
 	}, resultFlags()...)
+}
+
+func jobsFlag() cli.Flag {
+	return &cli.IntFlag{
+		Name: "jobs", Aliases: []string{"j"}, Value: 10, DefaultText: "10", Usage: "run at most `N` jobs at once",
+		Action: func(_ *cli.Context, jobs int) error {
+			if jobs < 1 {
+				return errors.New("--jobs must be at least 1")
+			}
+			return nil
+		},
+	}
 }
 
 func (c call) run() error {
@@ -79,8 +86,11 @@ func (c call) run() error {
 	})
 }
 
+// planner says which runs a command makes of flows.
+type planner func(*engine.Project, []*flow.Flow, engine.Request) ([]plannedRun, error)
+
 // runFlows carries out, or only shows, the runs that plan makes of flows. dated means that each is for one date of a range.
-func (c call) runFlows(project *engine.Project, flows []*flow.Flow, plan func(*engine.Project, []*flow.Flow, engine.Request) ([]plannedRun, error), dated bool) error {
+func (c call) runFlows(project *engine.Project, flows []*flow.Flow, plan planner, dated bool) error {
 	if err := checkPlatform(); err != nil && !c.flags.Bool("dry-run") {
 		return err
 	}

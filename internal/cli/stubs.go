@@ -10,7 +10,6 @@ import (
 
 	"flowrun/flow"
 	"flowrun/internal/config"
-	"flowrun/internal/console"
 	"flowrun/internal/engine"
 	"flowrun/internal/record"
 	"flowrun/runner"
@@ -29,7 +28,10 @@ func stubFlags() []cli.Flag {
 type stubChoice = record.Stubs
 
 func (c call) stubChoice() stubChoice {
-	return stubChoice{Succeed: c.flags.StringSlice("stub"), Fail: c.flags.StringSlice("stub-fail"), Missing: c.flags.Bool("stub-missing"), NoConfig: c.flags.Bool("no-stubs")}
+	return stubChoice{
+		Succeed: c.flags.StringSlice("stub"), Fail: c.flags.StringSlice("stub-fail"),
+		Missing: c.flags.Bool("stub-missing"), NoConfig: c.flags.Bool("no-stubs"),
+	}
 }
 
 // stubs returns the executor for a choice, without its Real. Flags beat the configuration, and failing beats succeeding.
@@ -64,7 +66,7 @@ func (c call) stubs(project *engine.Project, flows []*flow.Flow, request engine.
 	if len(stubs.List) == 0 && !stubs.Missing {
 		unused := slices.DeleteFunc(slices.Sorted(maps.Keys(request.Outputs)), func(job string) bool { return request.Skipped[job] })
 		if len(unused) > 0 {
-			c.warn(console.Clean("flowrun: the output given for "+strings.Join(unused, ", ")+" is used only if that job is skipped or stubbed") + "\n")
+			c.complain("the output given for %s is used only if that job is skipped or stubbed", strings.Join(unused, ", "))
 		}
 	}
 	return stubs, nil

@@ -96,7 +96,8 @@ func (c call) test(project *engine.Project) error {
 	} else {
 		err = c.print(c.style(c.Stdout).ScenarioTotal(len(results), failed))
 	}
-	if err = errors.Join(err, c.writeFile("junit", func(out io.Writer) error { return junit.Write(out, c.scenarioSuite(project, results), c.secrets.Text) })); err == nil && failed > 0 {
+	writeJUnit := func(out io.Writer) error { return junit.Write(out, scenarioSuite(project, results), c.secrets.Text) }
+	if err = errors.Join(err, c.writeFile("junit", writeJUnit)); err == nil && failed > 0 {
 		return exitFailed
 	}
 	return err
@@ -115,7 +116,7 @@ func (c call) runTest(test *scenario.Test, interrupts *interrupts) (scenario.Res
 	return result, c.print(c.style(c.Stdout).Scenario(result))
 }
 
-func (c call) scenarioSuite(project *engine.Project, results []scenario.Result) []junit.Suite {
+func scenarioSuite(project *engine.Project, results []scenario.Result) []junit.Suite {
 	suite := junit.Suite{Name: project.Tree.Name}
 	for _, result := range results {
 		one := junit.Case{Class: result.Flow, Name: result.Name, Duration: result.Duration, Detail: console.Style{}.Mismatches(result)}

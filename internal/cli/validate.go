@@ -9,7 +9,6 @@ import (
 
 	"flowrun/flow"
 	"flowrun/internal/annotate"
-	"flowrun/internal/console"
 	"flowrun/internal/discover"
 	"flowrun/internal/engine"
 	"flowrun/internal/jsonout"
@@ -80,7 +79,7 @@ func (v *validation) find(path string) []discover.Project {
 
 func (v *validation) passOver(err error) {
 	v.unchecked++
-	v.warn("flowrun: " + console.Clean(err.Error()) + "\n")
+	v.complain("%v", err)
 }
 
 // check judges a project. Its error is only that of printing, after which there is no use in going on.

@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"cmp"
+
+	"flowrun/flow"
+	"flowrun/internal/config"
+	"flowrun/internal/engine"
+	"flowrun/internal/record"
+	"flowrun/internal/source"
+)
+
+// ownFolders are those to which flowrun writes, and which are no part of any project.
+func (c call) ownFolders() []string {
+	var dirs []string
+	if home, err := record.FindHome(c.getenv); err == nil {
+		dirs = append(dirs, string(home), home.RunsDir())
+	}
+	if dir := c.flags.String("log-dir"); dir != "" {
+		dirs = append(dirs, dir)
+	}
+	return dirs
+}
+
+// configOf returns the settings for a project: those of --config, or else its own.
+func (c call) configOf(project *source.Source) (config.Config, error) {
+	if c.namedConfig != nil {
+		return *c.namedConfig, nil
+	}
+	return config.Of(project)
+}
+
+// load opens a project, whose Source the caller must close, without the folders in exclude and the findings that it ignores.
+func (c call) load(path string, exclude ...string) (*engine.Project, error) {
+	opened, err := source.Open(cmp.Or(path, "."), append(c.ownFolders(), exclude...))
+	if err != nil {
+		return nil, err
+	}
+	settings, err := c.configOf(opened)
+	if err != nil {
+		opened.Close()
+		return nil, err
+	}
+	options := engine.Options{Config: settings, Params: c.params, Paths: c.paths, User: c.user(), Zone: c.zone(), Secrets: c.secrets}
+	return engine.Load(opened, options), nil
+}
+
+// withProject loads the project of the first argument, and hands it to do if it can be run.
+func (c call) withProject(do func(*engine.Project) error) error {
+	project, err := c.load(c.flags.Args().Get(0))
+	if err != nil {
+		return err
+	}
+	defer project.Source.Close()
+	if !project.Runnable() {
+		c.warnVerdict(project)
+		return exitUnusable
+	}
+	return do(project)
+}
+
+// withFlows is withProject, with the flows that the arguments pick.
+func (c call) withFlows(do func(*engine.Project, []*flow.Flow) error) error {
+	return c.withProject(func(project *engine.Project) error {
+		flows, err := project.Flows(c.flags.Args().Get(1))
+		if err != nil {
+			return err
+		}
+		if len(flows) == 0 {
+			c.warnVerdict(project)
+		}
+		return do(project, flows)
+	})
+}
