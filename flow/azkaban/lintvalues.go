@@ -29,7 +29,7 @@ func (t *flowLinter) checkResolving(j *job) {
 		t.overLimit = true
 		t.fail(flow.RuleLimit, entry.ValuePos, "%s", problem.Message).Fatal = true
 	case failedExpression:
-		t.reportFailedExpression(expressionSource(j, entry), problem)
+		t.reportFailedExpression(expressionSource(j, entry, problem.expression), problem)
 	case failedUnsupported:
 		// The project is not at fault. A dry run and a real one both say so.
 	}
@@ -44,17 +44,21 @@ func writtenEntry(j *job, entry *props.Entry) *props.Entry {
 }
 
 // expressionSource follows references to the property in which a $(...) was written.
-func expressionSource(j *job, entry *props.Entry) *props.Entry {
-	for _, source := range flow.Reach([]*props.Entry{entry}, func(from *props.Entry) (next []*props.Entry) {
+// One that held a ${...} no longer reads as it was written, so then the first with any $(...) will do.
+func expressionSource(j *job, entry *props.Entry, expression string) *props.Entry {
+	sources := flow.Reach([]*props.Entry{entry}, func(from *props.Entry) (next []*props.Entry) {
 		for name := range references(from.Value) {
 			if to := j.stack.Lookup(name); to != nil {
 				next = append(next, to)
 			}
 		}
 		return next
-	}) {
-		if strings.Contains(source.Value, "$(") {
-			return source
+	})
+	for _, text := range []string{expression, "$("} {
+		for _, source := range sources {
+			if strings.Contains(source.Value, text) {
+				return source
+			}
 		}
 	}
 	return entry
@@ -94,8 +98,8 @@ func (t *flowLinter) reportFailedExpression(entry *props.Entry, problem *resolve
 }
 
 func (t *flowLinter) checkExpression(j *job, e expression) {
-	entry := expressionSource(j, writtenEntry(j, j.stack.Lookup(e.key)))
 	text := "$(" + e.source + ")"
+	entry := expressionSource(j, writtenEntry(j, j.stack.Lookup(e.key)), text)
 	pos, shown := t.at(entry, text), flow.Shorten(text, 60)
 	switch {
 	case !e.null && len(jexl.Names(e.source)) > 0 && !strings.Contains(e.source, "?"):
