@@ -136,6 +136,11 @@ func (l *loader) findTarget(file string, c conf.Conf) (target, bool) {
 		l.Refuse(flow.RuleBadSubmission, flow.Pos{File: file}, "the properties name no application (E0302)").
 			WithHelp("set oozie.wf.application.path, or its coord or bundle counterpart")
 	case 1:
+		if only := targets[0]; strings.IndexAny(only.appPath, `"'`) == 0 {
+			l.Refuse(flow.RuleBadSubmission, only.at, "the application's path starts with a quote, which the server takes as part of it").
+				WithHelp("remove the quotes, here and around any other value")
+			break
+		}
 		return targets[0], true
 	default:
 		l.Refuse(flow.RuleBadSubmission, targets[1].at, "the properties name more than one application (E0302)").
