@@ -111,7 +111,7 @@ func (l *loader) reportNoFlows() {
 	case l.project.Kind == KindV1:
 		finding.WithHelp("a flow ends in a job that no other job depends on, and there is none")
 	default:
-		finding.WithHelp("an Azkaban project has .job files, or .flow files and a .project file")
+		finding.WithHelp("an Azkaban project has .job files, or .flow files and a .project file; an Oozie application has a workflow.xml")
 	}
 	const most = 5
 	for _, file := range l.tree.Files {
