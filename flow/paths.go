@@ -1,6 +1,9 @@
 package flow
 
 import (
+	"errors"
+	"io"
+	"os"
 	"path/filepath"
 	"strings"
 )
@@ -49,4 +52,18 @@ func RealPath(name string) string {
 func Within(name, dir string) bool {
 	inside, err := filepath.Rel(dir, name)
 	return err == nil && filepath.IsLocal(inside)
+}
+
+// ReadHead returns up to limit bytes of a local file. It refuses all but a regular one, as opening a named pipe would wait for ever.
+func ReadHead(name string, limit int) (string, error) {
+	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
+		return "", errors.New("not a file")
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	head, err := io.ReadAll(io.LimitReader(file, int64(limit)))
+	return string(head), err
 }

@@ -174,3 +174,23 @@ func suggest(word string, candidates []string, otherwise string) string {
 	}
 	return otherwise
 }
+
+// words reads one text or a list of them.
+func (r *reader) words(node *yaml.Node, what string) []word {
+	if node = r.visit(node); node == nil || node.Kind != yaml.SequenceNode {
+		return []word{r.text(node, what)}
+	}
+	words := make([]word, len(node.Content))
+	for i, item := range node.Content {
+		words[i] = r.text(item, "an item of "+what)
+	}
+	return words
+}
+
+func texts(words []word) []string {
+	list := make([]string, len(words))
+	for i, w := range words {
+		list[i] = w.text
+	}
+	return list
+}

@@ -1,12 +1,12 @@
 package config
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
 	"gopkg.in/yaml.v3"
 
+	"flowrun/condition/lazy"
 	"flowrun/flow/azkaban"
 	"flowrun/flow/oozie"
 	"flowrun/flow/oozie/coord"
@@ -37,11 +37,11 @@ func (r *reader) server(node *yaml.Node) (a azkaban.Server, o oozie.Server) {
 	return a, o
 }
 
-var memorySize = regexp.MustCompile(`^[0-9]{1,18}[kKmMgG]?$`)
+var memorySize = lazy.Regexp(`^[0-9]{1,18}[kKmMgG]?$`)
 
 func (r *reader) memory(p pair) string {
 	value := r.text(p.value, p.key.text)
-	if !memorySize.MatchString(value.text) {
+	if !memorySize().MatchString(value.text) {
 		r.fail(value.pos, p.key.text+" must be a memory size, not "+quote(value.text), "write a whole number with K, M or G, such as 8G")
 	}
 	return value.text

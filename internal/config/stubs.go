@@ -8,8 +8,6 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"flowrun/flow"
-	"flowrun/flow/azkaban"
-	"flowrun/internal/source"
 	"flowrun/runner"
 )
 
@@ -60,63 +58,4 @@ func (r *reader) failures(p pair) int {
 		r.fail(value.pos, "fail cannot be "+quote(value.text), "write true, or how many attempts fail first")
 	}
 	return count
-}
-
-// words reads one text or a list of them.
-func (r *reader) words(node *yaml.Node, what string) []word {
-	if node = r.visit(node); node == nil || node.Kind != yaml.SequenceNode {
-		return []word{r.text(node, what)}
-	}
-	words := make([]word, len(node.Content))
-	for i, item := range node.Content {
-		words[i] = r.text(item, "an item of "+what)
-	}
-	return words
-}
-
-func texts(words []word) []string {
-	list := make([]string, len(words))
-	for i, w := range words {
-		list[i] = w.text
-	}
-	return list
-}
-
-// Program is what runs here in place of one of the server's.
-type Program struct {
-	Name string
-	Args []string
-}
-
-func (r *reader) programs(node *yaml.Node) []Program {
-	var programs []Program
-	for _, p := range r.mapping(node, "programs") {
-		args := texts(r.words(p.value, "the program for "+quote(p.key.text)))
-		if len(args) == 1 {
-			args = azkaban.SplitCommand(args[0])
-		}
-		if len(args) == 0 || p.key.text == "" {
-			r.fail(p.key.pos, "a program needs a name on each side", "write hive: spark-sql")
-			continue
-		}
-		if strings.Contains(args[0], "/") && !flow.IsAbs(args[0]) {
-			args[0] = filepath.Dir(r.file) + "/" + args[0]
-		}
-		programs = append(programs, Program{p.key.text, args})
-	}
-	return programs
-}
-
-// Substitutes returns the programs for a project. One inside it runs from the run's copy.
-func (c Config) Substitutes(project *source.Source) []flow.Substitute {
-	substitutes := make([]flow.Substitute, len(c.Programs))
-	for i, program := range c.Programs {
-		substitutes[i] = flow.Substitute{Mapping: flow.Mapping{From: program.Name, To: program.Args[0]}, Args: program.Args[1:]}
-		if strings.Contains(program.Args[0], "/") {
-			// Only the folder's links are followed, as some programs go by the name of their link.
-			folder := mapping(project, Path{program.Name, filepath.Dir(program.Args[0])})
-			substitutes[i].To, substitutes[i].InProject = filepath.Join(folder.To, filepath.Base(program.Args[0])), folder.InProject
-		}
-	}
-	return substitutes
 }

@@ -32,7 +32,7 @@ func (s Style) History(runs []record.Info) string {
 		}
 		rows = append(rows, []cell{
 			{text: run.ID()}, {text: started}, {text: name},
-			{text: string(run.Status), paint: func(text string) string { return s.status(text, run.Status) }},
+			s.statusCell(run.Status),
 			{text: took, right: true}, {text: run.Project}, {text: strings.Join(remarks, "; "), paint: s.faint},
 		})
 	}

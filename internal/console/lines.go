@@ -3,7 +3,6 @@ package console
 import (
 	"bytes"
 	"fmt"
-	"strings"
 	"time"
 
 	"flowrun/runner"
@@ -104,31 +103,6 @@ func appendOutput(out []byte, prefix string, lines []byte, flush func([]byte) []
 		}
 	}
 	return out
-}
-
-// tail keeps the last lines of a job's output.
-type tail []string
-
-const (
-	tailLines     = 10
-	tailLineBytes = 400
-)
-
-func (t tail) add(lines []byte) tail {
-	start := len(lines) - 1
-	for range tailLines {
-		if start = bytes.LastIndexByte(lines[:start], '\n'); start < 0 {
-			break
-		}
-	}
-	for line := range bytes.Lines(lines[start+1:]) {
-		text := string(line[:min(len(line)-1, tailLineBytes)])
-		if len(text) < len(line)-1 {
-			text = strings.ToValidUTF8(text, "") + "..."
-		}
-		t = append(t, text)
-	}
-	return t[max(len(t)-tailLines, 0):]
 }
 
 func clock(at time.Time) string { return at.Format(time.TimeOnly) }

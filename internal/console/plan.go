@@ -9,6 +9,7 @@ import (
 
 	"flowrun/flow"
 	"flowrun/internal/engine"
+	"flowrun/internal/picture"
 )
 
 // Plan writes a dry run. verbose adds each job's folder and environment.
@@ -70,8 +71,8 @@ func relations(node *flow.Node) string {
 // arrivals names a node's parents, each with when it leads there unless that goes without saying.
 func arrivals(node *flow.Node) []string {
 	names := flow.IDs(node.Parents)
-	for i, via := range node.Via {
-		if via != "" && via != "ok" {
+	for i := range names {
+		if via := picture.Transition(node, i); via != "" {
 			names[i] += " (" + via + ")"
 		}
 	}
@@ -154,7 +155,10 @@ func stepNumbers(f *flow.Flow) (first []int, highest int) {
 func (s Style) List(outlines []engine.Outline) string {
 	rows := [][]cell{s.header("FLOW", "JOBS", "FILE", "NEEDS")}
 	for _, o := range outlines {
-		rows = append(rows, []cell{{text: o.Name}, {text: strconv.Itoa(o.Jobs), right: true}, {text: o.File, paint: s.faint}, {text: strings.Join(o.Parameters, ", ")}})
+		rows = append(rows, []cell{
+			{text: o.Name}, {text: strconv.Itoa(o.Jobs), right: true},
+			{text: o.File, paint: s.faint}, {text: strings.Join(o.Parameters, ", ")},
+		})
 	}
 	return table(rows)
 }

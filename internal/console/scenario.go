@@ -21,7 +21,8 @@ func (s Style) Scenario(result scenario.Result) string {
 func (s Style) Mismatches(result scenario.Result) string {
 	var out strings.Builder
 	for _, m := range result.Mismatches {
-		fmt.Fprintf(&out, "    %s: %s\n      expected: %s\n      actual:   %s\n", Clean(m.String()), Clean(m.Subject), s.green(Clean(m.Expected)), s.red(Clean(m.Actual)))
+		fmt.Fprintf(&out, "    %s: %s\n      expected: %s\n      actual:   %s\n",
+			Clean(m.String()), Clean(m.Subject), s.green(Clean(m.Expected)), s.red(Clean(m.Actual)))
 		if m.Reason != "" {
 			fmt.Fprintf(&out, "      reason:   %s\n", Clean(m.Reason))
 		}

@@ -63,7 +63,7 @@ func (r *Run) resultTable(jobs []runner.JobResult) string {
 		}
 		rows = append(rows, []cell{
 			{text: leading(job.ID), paint: func(text string) string { return r.Style.job(text, r.job(job.ID).position) }},
-			{text: string(job.Status), paint: func(text string) string { return r.Style.status(text, job.Status) }},
+			r.Style.statusCell(job.Status),
 			{text: took, right: true},
 			{text: strings.Join(remarks, "; "), paint: r.Style.faint},
 		})
@@ -110,7 +110,7 @@ func (s Style) Runs(summaries []runner.Summary) string {
 		}
 		rows = append(rows, []cell{
 			{text: leading(cmp.Or(run.Label, run.Flow))}, {text: run.Run},
-			{text: string(run.Status), paint: func(text string) string { return s.status(text, run.Status) }},
+			s.statusCell(run.Status),
 			{text: took, right: true},
 			{text: flow.Shorten(run.Reason, 240), paint: s.faint},
 		})

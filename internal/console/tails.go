@@ -1,6 +1,11 @@
 package console
 
-import "flowrun/runner"
+import (
+	"bytes"
+	"strings"
+
+	"flowrun/runner"
+)
 
 // Tails is the observer that keeps the last lines of each job that does not succeed.
 type Tails map[string]tail
@@ -20,3 +25,28 @@ func (t Tails) Observe(event runner.Event) error {
 
 // Of returns those of a job's last attempt.
 func (t Tails) Of(job string) []string { return t[job] }
+
+// tail keeps the last lines of a job's output.
+type tail []string
+
+const (
+	tailLines     = 10
+	tailLineBytes = 400
+)
+
+func (t tail) add(lines []byte) tail {
+	start := len(lines) - 1
+	for range tailLines {
+		if start = bytes.LastIndexByte(lines[:start], '\n'); start < 0 {
+			break
+		}
+	}
+	for line := range bytes.Lines(lines[start+1:]) {
+		text := string(line[:min(len(line)-1, tailLineBytes)])
+		if len(text) < len(line)-1 {
+			text = strings.ToValidUTF8(text, "") + "..."
+		}
+		t = append(t, text)
+	}
+	return t[max(len(t)-tailLines, 0):]
+}

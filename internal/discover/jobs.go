@@ -1,13 +1,11 @@
 package discover
 
 import (
-	"io"
 	"maps"
-	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
+	"flowrun/condition/lazy"
 	"flowrun/flow"
 	"flowrun/flow/props"
 )
@@ -66,7 +64,7 @@ func (s *jobSet) inherit(files []string) (needed bool) {
 	return needed
 }
 
-var reference = regexp.MustCompile(`\$\{([\w.]+)\}`)
+var reference = lazy.Regexp(`\$\{([\w.]+)\}`)
 
 func (s *jobSet) addNeeds(layer *props.Layer) {
 	written := props.Stack{layer}
@@ -74,7 +72,7 @@ func (s *jobSet) addNeeds(layer *props.Layer) {
 		s.neededJobs[strings.TrimSpace(name)] = true
 	}
 	for entry := range written.Dynamic() {
-		for _, match := range reference.FindAllStringSubmatch(entry.Value, -1) {
+		for _, match := range reference().FindAllStringSubmatch(entry.Value, -1) {
 			if layer.Lookup(match[1]) == nil {
 				s.neededKeys[match[1]] = true
 			}
@@ -85,14 +83,11 @@ func (s *jobSet) addNeeds(layer *props.Layer) {
 // readProperties passes over what it cannot read, which loading the project reports.
 func readProperties(files ...string) *props.Layer {
 	var entries []props.Entry
-	left := int64(flow.MaxDefinitionSize)
+	left := flow.MaxDefinitionSize
 	for _, name := range files {
-		if file, err := os.Open(name); err == nil {
-			text, _ := io.ReadAll(io.LimitReader(file, left))
-			_ = file.Close()
-			left -= int64(len(text))
-			entries = append(entries, props.Parse(name, string(text)).Entries...)
-		}
+		text, _ := flow.ReadHead(name, left)
+		left -= len(text)
+		entries = append(entries, props.Parse(name, text).Entries...)
 	}
 	return props.NewLayer("", entries)
 }

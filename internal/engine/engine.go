@@ -3,10 +3,8 @@ package engine
 
 import (
 	"cmp"
-	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"flowrun/flow"
@@ -16,7 +14,6 @@ import (
 	"flowrun/internal/secret"
 	"flowrun/internal/source"
 	"flowrun/runner"
-	"flowrun/runner/azkaban"
 )
 
 // Project is a loaded project of any engine.
@@ -87,50 +84,6 @@ func isOozie(from *source.Source) bool {
 	return !hasAzkabanFiles && oozie.Detect(from.Tree, "")
 }
 
-// Request describes one run of a flow.
-type Request struct {
-	Params    *props.Layer
-	Start     time.Time
-	Now       func() time.Time
-	Number    int
-	UUID      string
-	User      string
-	OnFailure azkaban.FailureAction
-	// Skipped holds the ids of the nodes that are left out.
-	Skipped map[string]bool
-	// Picked holds the ids that were asked for by name. SkipsInside marks the jobs of a skipped embedded flow as skipped too.
-	Picked      map[string]bool
-	SkipsInside bool
-	// Pinned means that the clock stands still at Start.
-	Pinned bool
-	// Outputs are what jobs that are skipped or stubbed give.
-	Outputs map[string]*props.Layer
-	// Firing is the coordinator's action that this run carries out, or nil. AssumeInputs takes its inputs to be ready.
-	Firing       *Firing
-	AssumeInputs bool
-	// Label tells this run from the others of one command.
-	Label string
-
-	// Project is the project's own folder or zip, and Root the folder in which the jobs work: a copy, or the same.
-	Project, Root string
-	// Dir is the run's folder, and Cluster the one that stands in for the cluster.
-	Dir, Cluster string
-
-	machine flow.Machine
-}
-
-// PinClock makes the flow see one time, in its zone, throughout.
-func (r *Request) PinClock(at time.Time) {
-	r.Start, r.Now, r.Pinned = at, func() time.Time { return at }, true
-}
-
-func (r *Request) pinnedTime() time.Time {
-	if r.Pinned {
-		return r.Start
-	}
-	return time.Time{}
-}
-
 // Rules returns the state machine for one run of f.
 func (p *Project) Rules(f *flow.Flow, request Request) runner.Rules {
 	request.machine = p.machine(request)
@@ -165,51 +118,4 @@ func (p *Project) Speakers(f *flow.Flow) []string {
 		}
 	}
 	return ids
-}
-
-// Coordinators returns those that start one of flows.
-func (p *Project) Coordinators(flows []*flow.Flow) []*Schedule {
-	return slices.DeleteFunc(slices.Clone(p.Schedules), func(s *Schedule) bool { return s.Coordinator == nil || !slices.Contains(flows, s.Flow) })
-}
-
-// Flows returns the flow of that name. With no name, it returns those of the file that the user named, or else all.
-func (p *Project) Flows(name string) ([]*flow.Flow, error) {
-	all := p.Project.Flows
-	if name != "" {
-		if i := slices.Index(p.FlowNames(), name); i >= 0 {
-			return all[i : i+1], nil
-		}
-		return nil, p.unknownFlow(name)
-	}
-	file := p.Source.File
-	if suffix := filepath.Ext(file); suffix != ".job" && suffix != ".flow" {
-		return all, nil
-	}
-	if i := slices.IndexFunc(all, func(f *flow.Flow) bool { return f.Pos.File == file }); i >= 0 {
-		return all[i : i+1], nil
-	}
-	holders := p.holding(func(node *flow.Node) bool { return node.Pos.File == file })
-	if len(holders) == 0 {
-		return nil, fmt.Errorf("%s is part of no flow of the project in %s", file, p.Source.Root)
-	}
-	return holders, nil
-}
-
-func (p *Project) holding(wanted func(*flow.Node) bool) []*flow.Flow {
-	return slices.DeleteFunc(slices.Clone(p.Project.Flows), func(f *flow.Flow) bool {
-		return !slices.ContainsFunc(f.Nodes, func(node *flow.Node) bool { return node.Outer == nil && wanted(node) })
-	})
-}
-
-func (p *Project) unknownFlow(name string) error {
-	if holders := p.holding(func(node *flow.Node) bool { return node.Name == name }); len(holders) > 0 {
-		return fmt.Errorf("%q is a job of the flow %q, not a flow", name, holders[0].Name)
-	}
-	if strings.Contains(name, "=") {
-		return fmt.Errorf("there is no flow %q; each parameter needs its own -p", name)
-	}
-	if hint := flow.DidYouMean(name, p.FlowNames()); hint != "" || len(p.Project.Flows) == 0 {
-		return fmt.Errorf("there is no flow %q%s", name, hint)
-	}
-	return fmt.Errorf("there is no flow %q; the flows are: %s", name, flow.List(p.FlowNames(), 20))
 }

@@ -1,9 +1,6 @@
 package engine
 
 import (
-	"errors"
-	"io"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -28,20 +25,14 @@ func (p *Project) loadOozie(options Options) {
 
 // readLocal names the file from the project's root, as every place in a finding is.
 func (p *Project) readLocal(name string) (shown, content string, err error) {
-	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
-		return "", "", errors.New("not a file")
-	}
-	file, err := os.Open(name)
-	if err != nil {
+	if content, err = flow.ReadHead(name, flow.MaxDefinitionsSize+1); err != nil {
 		return "", "", err
 	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, flow.MaxDefinitionsSize+1))
 	root, _ := filepath.Abs(p.Source.Root)
 	if relative, err := filepath.Rel(flow.RealPath(root), name); err == nil {
 		name = filepath.ToSlash(relative)
 	}
-	return name, string(data), err
+	return name, content, nil
 }
 
 func (r Request) cluster() scheduler.Cluster {

@@ -37,7 +37,11 @@ type Period struct{ From, To time.Time }
 
 // ParseTime reads a time, or a date, for which it also returns true. One without an offset is in zone.
 func ParseTime(text string, zone *time.Location) (at time.Time, isDate bool, err error) {
-	for _, layout := range []string{time.DateOnly, time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04Z0700", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateTime, "2006-01-02 15:04"} {
+	layouts := []string{
+		time.DateOnly, time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04Z0700",
+		"2006-01-02T15:04:05", "2006-01-02T15:04", time.DateTime, "2006-01-02 15:04",
+	}
+	for _, layout := range layouts {
 		if at, err := time.ParseInLocation(layout, strings.TrimSpace(text), zone); err == nil {
 			if name, offset := at.Zone(); name == "" {
 				at = at.In(time.FixedZone(at.Format("GMT-07:00"), offset))
@@ -142,4 +146,9 @@ func NewTimetable(s *Schedule, firings []Firing, more bool, now time.Time) Timet
 		}
 	}
 	return t
+}
+
+// Coordinators returns those that start one of flows.
+func (p *Project) Coordinators(flows []*flow.Flow) []*Schedule {
+	return slices.DeleteFunc(slices.Clone(p.Schedules), func(s *Schedule) bool { return s.Coordinator == nil || !slices.Contains(flows, s.Flow) })
 }

@@ -3,13 +3,13 @@ package pack
 import (
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"flowrun/condition/lazy"
 	"flowrun/flow"
 	"flowrun/flow/props"
 )
@@ -90,14 +90,14 @@ type lineRepair struct {
 	mend    func(line string) string
 }
 
-var inexactVersion = regexp.MustCompile(`(azkaban-flow-version["']?\s*:\s+)(?:"[^"]*"|'[^']*'|[\d.]+)`)
+var inexactVersion = lazy.Regexp(`(azkaban-flow-version["']?\s*:\s+)(?:"[^"]*"|'[^']*'|[\d.]+)`)
 
 func repairFor(f flow.Finding) (lineRepair, bool) {
 	switch suffix := path.Ext(f.File); {
 	case f.Rule == flow.RuleTrailingBlank && (suffix == ".job" || suffix == ".properties"):
 		return lineRepair{"removed the blank at the end of the line", func(line string) string { return strings.TrimRight(line, " \t\f") }}, true
 	case f.Rule == flow.RuleProjectFile && !f.Fatal:
-		return lineRepair{"wrote the version as 2.0", func(line string) string { return inexactVersion.ReplaceAllString(line, "${1}2.0") }}, true
+		return lineRepair{"wrote the version as 2.0", func(line string) string { return inexactVersion().ReplaceAllString(line, "${1}2.0") }}, true
 	}
 	return lineRepair{}, false
 }

@@ -2,9 +2,10 @@ package report
 
 import (
 	"bytes"
-	"regexp"
 	"strings"
 	"unicode"
+
+	"flowrun/condition/lazy"
 )
 
 const (
@@ -109,7 +110,7 @@ func (l *log) Excerpt() excerpt {
 	return excerpt{readable(head), readable(tail), l.size - len(head) - len(tail), l.lines - strings.Count(head+tail, "\n")}
 }
 
-var terminalCodes = regexp.MustCompile("\x1b\\[[0-9;?]*[A-Za-z]")
+var terminalCodes = lazy.Regexp("\x1b\\[[0-9;?]*[A-Za-z]")
 
 // readable drops colours, and shows other control characters as their Unicode pictures.
 func readable(text string) string {
@@ -118,5 +119,5 @@ func readable(text string) string {
 			return '␀' + r
 		}
 		return r
-	}, terminalCodes.ReplaceAllString(strings.ToValidUTF8(text, ""), ""))
+	}, terminalCodes().ReplaceAllString(strings.ToValidUTF8(text, ""), ""))
 }

@@ -90,7 +90,8 @@ func (z *zipLister) add(entry *zip.File) {
 	case z.size > MaxZipSize:
 		z.refuse(flow.RuleLimit, "the zip unpacks to more than %s, which is the limit", flow.Size(MaxZipSize))
 	case entry.Flags&encrypted != 0 || entry.Method != zip.Store && entry.Method != zip.Deflate:
-		z.refuse(flow.RuleZipEntry, "the entry %q is encrypted or not compressed with Deflate", entry.Name).WithHelp("zip the project with no password and default settings")
+		z.refuse(flow.RuleZipEntry, "the entry %q is encrypted or not compressed with Deflate", entry.Name).
+			WithHelp("zip the project with no password and default settings")
 	case name == "." || strings.Contains("/"+name+"/", "/.git/"):
 	case isDir:
 		z.addDir(name)

@@ -147,3 +147,10 @@ func (s *Scheduler) explainMissing(n *node, ref condition.Ref) string {
 	}
 	return source.ID + " had not ended, and naming a job does not wait for it"
 }
+
+func describeEnd(n *node) string {
+	if n.status == runner.Succeeded || n.status == runner.Failed {
+		return n.ID + " " + strings.ToLower(string(n.status))
+	}
+	return fmt.Sprintf("%s was %s", n.ID, strings.ToLower(string(n.status)))
+}

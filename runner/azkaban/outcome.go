@@ -52,7 +52,8 @@ func (s *Scheduler) Outcome() runner.Outcome {
 	case outcome.Status == runner.Succeeded:
 		outcome.OK = true
 		if len(failed) > 0 {
-			outcome.Reason = flow.List(failed, 3) + " failed, but the server does not count a failure when every child of the job has a macro such as all_done or one_failed"
+			outcome.Reason = flow.List(failed, 3) + " failed, but the server does not count a failure " +
+				"when every child of the job has a macro such as all_done or one_failed"
 		}
 	case outcome.Status != runner.Killed || len(failed)+len(killed) > 0:
 	case s.suspect != nil:

@@ -3,13 +3,12 @@ package azkaban
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
+	"flowrun/condition/lazy"
 	"flowrun/flow"
 	"flowrun/flow/azkaban"
 	"flowrun/flow/props"
@@ -34,9 +33,11 @@ func (a *attempt) writeFiles() (jobFiles, error) {
 	return files, os.WriteFile(files.output, nil, 0o600)
 }
 
+var jobFileName = lazy.Regexp(`_(job_props|output)_\d+_\d+_tmp$`)
+
 // IsJobFile reports whether a file has the name of a job's property file.
 func IsJobFile(name string) bool {
-	return strings.HasSuffix(name, "_tmp") && regexp.MustCompile(`_(job_props|output)_\d+_\d+_tmp$`).MatchString(name)
+	return strings.HasSuffix(name, "_tmp") && jobFileName().MatchString(name)
 }
 
 // remove takes no notice of errors: the job may have deleted the files itself.
@@ -62,14 +63,9 @@ func readOutput(name string) ([]props.Entry, error) {
 	case info.Size() > azkaban.MaxOutputSize:
 		return nil, fmt.Errorf("the file is larger than %s, flowrun's limit", flow.Size(azkaban.MaxOutputSize))
 	}
-	file, err := os.Open(name)
+	content, err := flow.ReadHead(name, azkaban.MaxOutputSize)
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
-	content, err := io.ReadAll(io.LimitReader(file, azkaban.MaxOutputSize))
-	if err != nil {
-		return nil, err
-	}
-	return azkaban.ParseOutput(string(content))
+	return azkaban.ParseOutput(content)
 }

@@ -2,25 +2,12 @@
 package azkaban
 
 import (
-	"fmt"
-	"strconv"
-	"strings"
 	"time"
 
 	"flowrun/flow"
 	"flowrun/flow/azkaban"
 	"flowrun/flow/props"
 	"flowrun/runner"
-)
-
-// FailureAction is what a run does after a failure that no job handles.
-type FailureAction string
-
-// The failure actions.
-const (
-	FinishRunning  FailureAction = "finish-running"
-	CancelAll      FailureAction = "cancel-all"
-	FinishPossible FailureAction = "finish-possible"
 )
 
 // Settings describe one run.
@@ -143,13 +130,6 @@ func (s *Scheduler) Ended(job string, result runner.Result) runner.Step {
 	return s.settle()
 }
 
-func (s *Scheduler) killCause(n *node) *node {
-	if s.settings.OnFailure == CancelAll && s.firstFailure != nil {
-		return s.firstFailure
-	}
-	return n
-}
-
 func (s *Scheduler) settle() runner.Step {
 	for i := 0; i < len(s.ready) && s.aborted == ""; i++ {
 		s.decide(s.ready[i])
@@ -228,103 +208,6 @@ func (s *Scheduler) queue(n *node, change runner.Change, delay time.Duration) {
 	s.step.Tasks = append(s.step.Tasks, &runner.Task{Job: n.ID, Rank: n.Index, Attempt: change.Attempt, Delay: delay, Prepare: attempt.prepare})
 }
 
-// absentFeeder returns a job whose output would have reached n, had it really run. A skipped one comes before a stubbed one.
-func (s *Scheduler) absentFeeder(n *node) flow.Withheld {
-	var absent flow.Withheld
-	for around := n.Node; around != nil; around = around.Outer {
-		for _, feeder := range azkaban.Feeders(around) {
-			switch state := s.state(feeder); {
-			case feeder.Type == azkaban.TypeNoop:
-			case state.status == runner.Skipped:
-				return flow.Withheld{Job: feeder.ID}
-			case state.stubbed && state.status == runner.Succeeded && absent.Job == "":
-				absent = flow.Withheld{Job: feeder.ID, Stubbed: true}
-			}
-		}
-	}
-	return absent
-}
-
-// failAttempt settles a failure and its consequences in one step, so that no one sees a job that is about to be retried as failed.
-func (s *Scheduler) failAttempt(n *node, change runner.Change, forgivable bool) {
-	settings := n.props
-	if s.flow.Project.Server.EagerParams {
-		settings = settings.Under(s.settings.Run.Params, s.flow.Defaults)
-	}
-	if forgivable && azkaban.IsTrue(settings.Get("job.succeed.on.failure")) {
-		change.Status, change.Reason = runner.FailedSucceeded, change.Reason+"; job.succeed.on.failure is set"
-		s.end(n, change, nil)
-		return
-	}
-	retries, problem := azkaban.Retries(settings)
-	var backoff time.Duration
-	if problem == nil && n.retries < retries {
-		backoff, problem = azkaban.Backoff(settings)
-	}
-	switch {
-	case problem != nil:
-		change.Status = runner.Failed
-		s.publish(n, change)
-		s.abort(n, problem)
-	case n.retries < retries && s.aborted == "":
-		n.retries++
-		s.retry(n, change, retries, backoff)
-	default:
-		s.fail(n, change)
-	}
-}
-
-func (s *Scheduler) retry(n *node, change runner.Change, retries int, backoff time.Duration) {
-	objection := s.objection(n)
-	if objection != nil {
-		change.Status, change.Reason = runner.Cancelled, change.Reason+"; not retried, as "+objection.reason
-		s.end(n, change, objection.cause)
-		return
-	}
-	change.Reason += "; retry " + strconv.Itoa(n.retries) + " of " + strconv.Itoa(retries)
-	if backoff > 0 {
-		change.Reason += " in " + backoff.String()
-	}
-	s.queue(n, change, backoff)
-}
-
-func (s *Scheduler) fail(n *node, change runner.Change) {
-	change.Status = runner.Failed
-	if !s.flow.Handled(n.Node) {
-		for f := n; f != &s.top; {
-			if f = s.state(f.Outer); f.failure == nil {
-				f.failure = n
-			}
-		}
-		if s.firstFailure == nil {
-			s.firstFailure = n
-		}
-	}
-	s.end(n, change, n)
-	if s.firstFailure == n && s.settings.OnFailure == CancelAll {
-		s.Stop(n.ID + " failed, and the failure action is cancel-all")
-		s.killActive()
-	}
-}
-
-// abort ends the run at once, as an exception in the server's scheduler does. Nodes keep the status that they had.
-func (s *Scheduler) abort(n *node, problem *flow.Problem) {
-	if s.aborted != "" {
-		return
-	}
-	s.killed, s.aborted, s.abortedAt = "", "the run was aborted: "+problem.Error(), n
-	s.note(n, runner.Warning, s.aborted, problem.Help)
-	s.killActive()
-}
-
-func (s *Scheduler) killActive() {
-	for i := range s.nodes {
-		if s.nodes[i].status == runner.Queued {
-			s.step.Kill = append(s.step.Kill, s.nodes[i].ID)
-		}
-	}
-}
-
 // end publishes a node's last status, and passes the news on to its children and its flow.
 func (s *Scheduler) end(n *node, change runner.Change, cause *node) {
 	if n.cause = cause; cause != nil && cause != n {
@@ -355,46 +238,4 @@ func (s *Scheduler) closeIfDone(f *node) {
 		status, reason, cause := s.flowStatus(f)
 		s.end(f, runner.Change{Status: status, Reason: reason}, cause)
 	}
-}
-
-// input merges the output of a node's parents.
-func (s *Scheduler) input(n *node) *props.Layer {
-	var givers []*flow.Node
-	for _, parent := range n.Parents {
-		if len(s.state(parent).output.Entries()) > 0 {
-			givers = append(givers, parent)
-		}
-	}
-	if len(givers) == 1 {
-		return s.state(givers[0]).output
-	}
-	var entries []props.Entry
-	for _, parent := range azkaban.HashOrder(givers, len(n.Parents)) {
-		entries = append(entries, s.state(parent).output.Entries()...)
-	}
-	return props.NewLayer("parents' output", entries)
-}
-
-// collectOutput gives an embedded flow the output of its end nodes. Children inherit only one of them, even an empty one.
-func (s *Scheduler) collectOutput(f *node) {
-	var ends []*flow.Node
-	for _, inner := range f.Inner {
-		if len(inner.Children) == 0 && s.state(inner).output != nil {
-			ends = append(ends, inner)
-		}
-	}
-	ends = azkaban.HashOrder(ends, len(f.Inner))
-	for i := len(ends) - 1; i >= 0; i-- {
-		f.visible = append(f.visible, s.state(ends[i]).output)
-	}
-	if len(ends) > 0 {
-		f.output = f.visible[0]
-	}
-}
-
-func describeEnd(n *node) string {
-	if n.status == runner.Succeeded || n.status == runner.Failed {
-		return n.ID + " " + strings.ToLower(string(n.status))
-	}
-	return fmt.Sprintf("%s was %s", n.ID, strings.ToLower(string(n.status)))
 }

@@ -74,8 +74,9 @@ func (a *attempt) perform(ctx context.Context, host *runner.Host) runner.Result 
 	case a.action.Problem != nil:
 		return runner.Result{Problem: a.action.Problem, Code: cmp.Or(a.action.Code, oozie.CodeException)}
 	case len(a.action.Withheld) > 0:
-		return runner.Result{Code: oozie.CodeEL, Problem: flow.Problemf(a.node.Pos, "it needs %s, from an action that was skipped", flow.ListWithheld(a.action.Withheld)).
-			WithHelp("give it with %s", a.action.Withheld[0].Flag())}
+		problem := flow.Problemf(a.node.Pos, "it needs %s, from an action that was skipped", flow.ListWithheld(a.action.Withheld)).
+			WithHelp("give it with %s", a.action.Withheld[0].Flag())
+		return runner.Result{Problem: problem, Code: oozie.CodeEL}
 	case a.action.Email != nil:
 		return a.writeMail(host)
 	}
@@ -128,12 +129,13 @@ func (a *attempt) run(ctx context.Context, host *runner.Host, dir string) runner
 	case "":
 		return a.deliverClone(dir)
 	case oozie.CaptureStdout:
-	default:
-		// With no file the action has no data, and still succeeds.
-		printed, _ = readHead(filepath.Join(dir, a.action.Capture), maxBytesPerChar*limit+1)
-		_ = os.Remove(filepath.Join(dir, a.action.Capture))
+		return a.capture(string(printed), limit)
 	}
-	return a.capture(string(printed), limit)
+	// With no file the action has no data, and still succeeds.
+	file := filepath.Join(dir, a.action.Capture)
+	written, _ := flow.ReadHead(file, maxBytesPerChar*limit+1)
+	_ = os.Remove(file)
+	return a.capture(written, limit)
 }
 
 const maxBytesPerChar = 4
@@ -165,13 +167,15 @@ func (a *attempt) explain(err error, threw bool) runner.Result {
 
 func (a *attempt) capture(text string, limit int) runner.Result {
 	if len(utf16.Encode([]rune(text))) > limit {
-		return runner.Result{Code: oozie.CodeException, Problem: flow.Problemf(a.node.Pos, "its captured output is longer than the server's limit of %d characters", limit).
-			WithHelp("print other text to stderr; if your server allows more, set oozie.action.max.output.data under server: in flowrun.yaml")}
+		problem := flow.Problemf(a.node.Pos, "its captured output is longer than the server's limit of %d characters", limit).
+			WithHelp("print other text to stderr; if your server allows more, set oozie.action.max.output.data under server: in flowrun.yaml")
+		return runner.Result{Problem: problem, Code: oozie.CodeException}
 	}
 	parsed := props.Parse("", text)
 	if len(parsed.BadEscapes) > 0 {
-		return runner.Result{Code: oozie.CodeException, Problem: flow.Problemf(a.node.Pos, `line %d of its captured output has a malformed \u escape`, parsed.BadEscapes[0].Line).
-			WithHelp("the output is read as Java properties, so double each backslash")}
+		problem := flow.Problemf(a.node.Pos, `line %d of its captured output has a malformed \u escape`, parsed.BadEscapes[0].Line).
+			WithHelp("the output is read as Java properties, so double each backslash")
+		return runner.Result{Problem: problem, Code: oozie.CodeException}
 	}
 	for i := range parsed.Entries {
 		parsed.Entries[i].KeyPos, parsed.Entries[i].ValuePos = flow.Pos{}, flow.Pos{}
@@ -186,29 +190,5 @@ func (a *attempt) deliverClone(dir string) runner.Result {
 	if err := a.in.cluster.put(filepath.Join(dir, oozie.CloneDir), a.action.CloneTo); err != nil {
 		return runner.Result{Problem: flow.Problemf(a.node.Pos, "cannot copy the clone to %s: %v", a.action.CloneTo, flow.Cause(err)), Code: oozie.CodeException}
 	}
-	return runner.Result{}
-}
-
-func (a *attempt) writeMail(host *runner.Host) runner.Result {
-	mail := a.action.Email
-	var text strings.Builder
-	for _, header := range [][2]string{
-		{"To", mail.To}, {"Cc", mail.Cc}, {"Bcc", mail.Bcc}, {"Subject", mail.Subject}, {"X-Attachments", mail.Attachment},
-		{"Content-Type", cmp.Or(mail.ContentType, "text/plain") + "; charset=utf-8"},
-	} {
-		// A line break in a value would start a header of its own.
-		if value := strings.Join(strings.Fields(header[1]), " "); value != "" {
-			text.WriteString(header[0] + ": " + value + "\n")
-		}
-	}
-	name := a.place("mail") + ".eml"
-	err := os.MkdirAll(filepath.Dir(name), 0o700)
-	if err == nil {
-		err = os.WriteFile(name, []byte(text.String()+"\n"+mail.Body+"\n"), 0o600)
-	}
-	if err != nil {
-		return runner.Result{Problem: flow.Problemf(flow.Pos{}, "cannot write the mail: %v", err), Code: "EM007"}
-	}
-	host.Note(runner.Info, fmt.Sprintf("not sent: mail to %s, %q, is in %s", mail.To, mail.Subject, name), "")
 	return runner.Result{}
 }

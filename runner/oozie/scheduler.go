@@ -111,7 +111,8 @@ func (s *Scheduler) submit() (*oozie.Job, runner.Outcome) {
 			return nil, runner.Outcome{Status: runner.Failed, Reason: problem.Error()}
 		}
 		if len(action.Waiting) > 0 {
-			s.note("", runner.Warning, "the server would wait for "+flow.List(action.Waiting, 5), "point at a folder that has it with --map CLUSTER_PATH=FOLDER, or go on without it with --stub-missing")
+			s.note("", runner.Warning, "the server would wait for "+flow.List(action.Waiting, 5),
+				"point at a folder that has it with --map CLUSTER_PATH=FOLDER, or go on without it with --stub-missing")
 			return nil, runner.Outcome{Status: runner.Waiting, Reason: "its input is not ready: " + flow.List(action.Waiting, 2)}
 		}
 		submission = schedule.Submission(action.AppPath, action.Config)

@@ -14,44 +14,6 @@ import (
 	"flowrun/flow/oozie"
 )
 
-// cargo is a local file or folder on its way into a working directory.
-type cargo struct {
-	from, link string
-	archive    bool
-	// note says that it is not the file that the server would take.
-	note string
-}
-
-// findCargo looks up what the action ships. A file that the cluster lacks is taken from the project, by its base name.
-func (a *attempt) findCargo() ([]cargo, *flow.Problem) {
-	var items []cargo
-	cluster := a.in.cluster
-	for _, library := range a.action.Libraries {
-		// A library folder need not exist.
-		entries, _ := os.ReadDir(cluster.local(library))
-		for _, entry := range entries {
-			if !entry.IsDir() {
-				items = append(items, cargo{from: filepath.Join(cluster.local(library), entry.Name()), link: entry.Name()})
-			}
-		}
-	}
-	for _, shipment := range a.action.Shipments {
-		item := cargo{from: cluster.local(shipment.Path), link: shipment.Link, archive: shipment.Archive}
-		if _, err := os.Stat(item.from); err != nil {
-			own, found := a.in.Project.Tree.ByBase(shipment.Path.Base())
-			if !found {
-				problem := flow.Problemf(shipment.Pos, "there is no %s in the project or the stand-in cluster", shipment.Path).
-					WithHelp("add the file to the project, or point at it with --map %s=FOLDER", flow.ShellWord(string(shipment.Path.Dir())))
-				problem.Local = true
-				return nil, problem
-			}
-			item.from, item.note = filepath.Join(cluster.Root, filepath.FromSlash(own)), fmt.Sprintf("the cluster here has no %s, so it takes the project's %s", shipment.Path, own)
-		}
-		items = append(items, item)
-	}
-	return items, nil
-}
-
 // workDir is the fresh directory of one attempt.
 type workDir struct {
 	path string
@@ -174,17 +136,4 @@ func (d *workDir) tidy() {
 		}
 	}
 	_ = os.Remove(d.path)
-}
-
-func readHead(name string, limit int) ([]byte, error) {
-	// Opening a named pipe would wait for ever.
-	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
-		return nil, err
-	}
-	file, err := os.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, int64(limit)))
 }

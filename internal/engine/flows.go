@@ -1,0 +1,52 @@
+package engine
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"flowrun/flow"
+)
+
+// Flows returns the flow of that name. With no name, it returns those of the file that the user named, or else all.
+func (p *Project) Flows(name string) ([]*flow.Flow, error) {
+	all := p.Project.Flows
+	if name != "" {
+		if i := slices.Index(p.FlowNames(), name); i >= 0 {
+			return all[i : i+1], nil
+		}
+		return nil, p.unknownFlow(name)
+	}
+	file := p.Source.File
+	if suffix := filepath.Ext(file); suffix != ".job" && suffix != ".flow" {
+		return all, nil
+	}
+	if i := slices.IndexFunc(all, func(f *flow.Flow) bool { return f.Pos.File == file }); i >= 0 {
+		return all[i : i+1], nil
+	}
+	holders := p.holding(func(node *flow.Node) bool { return node.Pos.File == file })
+	if len(holders) == 0 {
+		return nil, fmt.Errorf("%s is part of no flow of the project in %s", file, p.Source.Root)
+	}
+	return holders, nil
+}
+
+func (p *Project) holding(wanted func(*flow.Node) bool) []*flow.Flow {
+	return slices.DeleteFunc(slices.Clone(p.Project.Flows), func(f *flow.Flow) bool {
+		return !slices.ContainsFunc(f.Nodes, func(node *flow.Node) bool { return node.Outer == nil && wanted(node) })
+	})
+}
+
+func (p *Project) unknownFlow(name string) error {
+	if holders := p.holding(func(node *flow.Node) bool { return node.Name == name }); len(holders) > 0 {
+		return fmt.Errorf("%q is a job of the flow %q, not a flow", name, holders[0].Name)
+	}
+	if strings.Contains(name, "=") {
+		return fmt.Errorf("there is no flow %q; each parameter needs its own -p", name)
+	}
+	if hint := flow.DidYouMean(name, p.FlowNames()); hint != "" || len(p.Project.Flows) == 0 {
+		return fmt.Errorf("there is no flow %q%s", name, hint)
+	}
+	return fmt.Errorf("there is no flow %q; the flows are: %s", name, flow.List(p.FlowNames(), 20))
+}

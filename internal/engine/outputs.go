@@ -1,0 +1,45 @@
+package engine
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"flowrun/flow/props"
+)
+
+// SplitOutputs takes the parameters of the form job:key out of params, and returns them as each job's output.
+func SplitOutputs(params []props.Entry) (plain []props.Entry, outputs map[string]*props.Layer) {
+	entries := map[string][]props.Entry{}
+	for _, entry := range params {
+		if at := strings.LastIndexByte(entry.Key, ':'); at > 0 {
+			job := entry.Key[:at]
+			entry.Key = entry.Key[at+1:]
+			entries[job] = append(entries[job], entry)
+		} else {
+			plain = append(plain, entry)
+		}
+	}
+	outputs = make(map[string]*props.Layer, len(entries))
+	for job, given := range entries {
+		outputs[job] = props.NewLayer("output given for "+job, given)
+	}
+	return plain, outputs
+}
+
+// CheckOutputs refuses output that is given for a job that the project does not have.
+func (p *Project) CheckOutputs(outputs map[string]*props.Layer) error {
+	if len(outputs) == 0 {
+		return nil
+	}
+	var ids []string
+	for _, f := range p.Project.Flows {
+		ids = append(ids, p.IDs(f)...)
+	}
+	for _, job := range slices.Sorted(maps.Keys(outputs)) {
+		if !slices.Contains(ids, job) {
+			return unknownJob(job, ids)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,58 @@
+package engine
+
+import (
+	"time"
+
+	"flowrun/flow"
+	"flowrun/flow/props"
+	"flowrun/runner/azkaban"
+)
+
+// Request describes one run of a flow.
+type Request struct {
+	Params    *props.Layer
+	Start     time.Time
+	Now       func() time.Time
+	Number    int
+	UUID      string
+	User      string
+	OnFailure azkaban.FailureAction
+	// Skipped holds the ids of the nodes that are left out.
+	Skipped map[string]bool
+	// Picked holds the ids that were asked for by name. SkipsInside marks the jobs of a skipped embedded flow as skipped too.
+	Picked      map[string]bool
+	SkipsInside bool
+	// Pinned means that the clock stands still at Start.
+	Pinned bool
+	// Outputs are what jobs that are skipped or stubbed give.
+	Outputs map[string]*props.Layer
+	// Firing is the coordinator's action that this run carries out, or nil. AssumeInputs takes its inputs to be ready.
+	Firing       *Firing
+	AssumeInputs bool
+	// Label tells this run from the others of one command.
+	Label string
+
+	// Project is the project's own folder or zip, and Root the folder in which the jobs work: a copy, or the same.
+	Project, Root string
+	// Dir is the run's folder, and Cluster the one that stands in for the cluster.
+	Dir, Cluster string
+
+	machine flow.Machine
+}
+
+// PinClock makes the flow see one time, in its zone, throughout.
+func (r *Request) PinClock(at time.Time) {
+	r.Start, r.Now, r.Pinned = at, func() time.Time { return at }, true
+}
+
+func (r *Request) pinnedTime() time.Time {
+	if r.Pinned {
+		return r.Start
+	}
+	return time.Time{}
+}
+
+// machine returns what stands in for the server's paths and programs in a run.
+func (p *Project) machine(request Request) flow.Machine {
+	return flow.Machine{Paths: p.Paths, Programs: p.Config.Substitutes(p.Source), Root: request.Root}
+}
