@@ -28,7 +28,7 @@ func applyBinary(operator string, left, right value) (value, error) {
 		return result, err
 	case "=~", "!~":
 		found, err := matches(left, right)
-		return boolean(found == (operator == "=~")), fromJava(err)
+		return boolean(found == (operator == "=~")), err
 	case "==", "!=":
 		same, err := looselyEqual(left, right)
 		return boolean(same == (operator == "==")), err

@@ -115,7 +115,7 @@ func readProperty(receiver, key value, e *evaluator) (value, error) {
 	if name != "" {
 		for _, verb := range []string{"get", "is"} {
 			getter := e.newCall(verb+upperFirst(string(name)), nil)
-			if result, err := invoke(receiver, getter); err == nil || errors.As(fromJava(err), new(*UnsupportedError)) {
+			if result, err := invoke(receiver, getter); err == nil || errors.As(err, new(*UnsupportedError)) {
 				return result, err
 			}
 		}

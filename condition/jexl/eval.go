@@ -245,9 +245,7 @@ func (e *evaluator) onNull(what string) error {
 
 // lenient turns what Java would throw inside a method into null.
 func (e *evaluator) lenient(v value, err error) (value, error) {
-	err = fromJava(err)
-	var lacking *UnsupportedError
-	if err == nil || errors.As(err, &lacking) || errors.Is(err, errTooLarge) {
+	if err == nil || errors.As(err, new(*UnsupportedError)) || errors.Is(err, errTooLarge) {
 		return v, err
 	}
 	return e.null(err.Error())

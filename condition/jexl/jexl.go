@@ -23,13 +23,7 @@ const (
 )
 
 // UnsupportedError reports something that the server can do and flowrun cannot.
-type UnsupportedError struct {
-	Feature string // a noun phrase, such as "the class java.util.UUID"
-}
-
-func (e *UnsupportedError) Error() string {
-	return "flowrun does not support " + e.Feature
-}
+type UnsupportedError = java.UnsupportedError
 
 func unsupported(format string, args ...any) error {
 	return &UnsupportedError{Feature: fmt.Sprintf(format, args...)}

@@ -44,7 +44,7 @@ func display(v value) (string, error) {
 	}
 	written, err := invoke(v, call{name: "toString", signature: "toString()"})
 	if err != nil {
-		return "", fromJava(err)
+		return "", err
 	}
 	s, _ := written.(text)
 	return string(s), nil
@@ -56,14 +56,6 @@ func toText(v value) (string, error) {
 		return "", nil
 	}
 	return display(v)
-}
-
-func fromJava(err error) error {
-	var lacking *java.UnsupportedError
-	if errors.As(err, &lacking) {
-		return &UnsupportedError{Feature: lacking.Feature}
-	}
-	return err
 }
 
 // weight is about how many bytes a value stands for.

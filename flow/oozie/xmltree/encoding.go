@@ -8,6 +8,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"flowrun/condition/lazy"
+	"flowrun/flow/props"
 )
 
 const (
@@ -26,13 +27,13 @@ var (
 // decode turns a file's bytes into text, and reports whether that took another encoding than UTF-8.
 // Bytes that mean nothing are left in it.
 func decode(content string) (doc *Document, recoded bool) {
-	if strings.HasPrefix(content, "\xFF\xFE") || strings.HasPrefix(content, "\xFE\xFF") {
+	if props.IsUTF16(content) {
 		if text, err := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewDecoder().String(content); err == nil {
 			return &Document{Text: text, BOM: true, Encoding: "UTF-16"}, true
 		}
 	}
 	doc = &Document{}
-	doc.Text, doc.BOM = strings.CutPrefix(content, "\uFEFF")
+	doc.Text, doc.BOM = strings.CutPrefix(content, props.BOM)
 	match := declaration().FindStringSubmatch(doc.Text)
 	if match == nil || match[2] == "" {
 		return doc, false

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"flowrun/condition/java"
 	"flowrun/condition/lazy"
 )
 
@@ -38,7 +39,7 @@ func (p *parser) characters(start, end int) *Error {
 			return err
 		}
 	}
-	if element.textPos.Line == 0 && strings.TrimFunc(text, isTrimmed) != "" {
+	if element.textPos.Line == 0 && java.Trim(text) != "" {
 		element.textPos = p.pos(p.skipBlanks(start))
 	}
 	if cdata {

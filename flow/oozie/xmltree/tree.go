@@ -5,6 +5,7 @@ package xmltree
 import (
 	"strings"
 
+	"flowrun/condition/java"
 	"flowrun/flow"
 )
 
@@ -127,13 +128,13 @@ func (e *Element) Text() string {
 		return ""
 	}
 	if len(e.Runs) == 1 {
-		return strings.TrimFunc(e.Runs[0].Text, isTrimmed)
+		return java.Trim(e.Runs[0].Text)
 	}
 	var text strings.Builder
 	for _, run := range e.Runs {
 		text.WriteString(run.Text)
 	}
-	return strings.TrimFunc(text.String(), isTrimmed)
+	return java.Trim(text.String())
 }
 
 // TextPos returns where Text starts, or the element's place if it has none.
@@ -146,5 +147,3 @@ func (e *Element) TextPos() flow.Pos {
 	}
 	return e.textPos
 }
-
-func isTrimmed(r rune) bool { return r <= ' ' }
