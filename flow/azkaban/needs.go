@@ -53,7 +53,7 @@ func (f *Flow) IsParameter(name string) bool {
 func (f *Flow) Plugins() []string {
 	types := []string{}
 	for _, node := range f.Nodes {
-		if !isBuiltInType(node.Type) && node.Type != "" && !slices.Contains(types, node.Type) {
+		if !isBuiltInType(node.Type) && node.Type != "" && !slices.Contains(types, node.Type) && !isBuiltInType(meantType(node.Type)) {
 			types = append(types, node.Type)
 		}
 	}

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 
 	"flowrun/flow"
 	"flowrun/internal/config"
@@ -54,9 +56,16 @@ func (c call) withProject(do func(*engine.Project) error) error {
 	defer project.Source.Close()
 	if !project.Runnable() {
 		c.warnVerdict(project)
+		if strings.HasSuffix(project.Source.File, ".job") && slices.ContainsFunc(project.Findings, namesUnknownJob) {
+			c.warn("flowrun: only that file's folder was loaded; if the project has jobs in other folders, name its top folder\n")
+		}
 		return exitUnusable
 	}
 	return do(project)
+}
+
+func namesUnknownJob(finding flow.Finding) bool {
+	return finding.Rule == flow.RuleUnknownDependency || finding.Rule == flow.RuleUnknownFlow
 }
 
 // withFlows is withProject, with the flows that the arguments pick.

@@ -10,6 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"flowrun/flow"
+	"flowrun/flow/oozie"
 	"flowrun/internal/console"
 	"flowrun/internal/engine"
 	"flowrun/internal/jsonout"
@@ -174,6 +175,9 @@ func (c call) dryRun(project *engine.Project, flows []*flow.Flow, runs []planned
 // announce says what is likely to go wrong before the first job starts.
 func (c call) announce(project *engine.Project, flows []*flow.Flow, request engine.Request) {
 	c.warn(c.style(c.Stderr).Brief(project, project.FindingsOf(flows)))
+	if project.Kind == oozie.Kind && c.flags.String("on-failure") != string(scheduler.FinishRunning) {
+		c.warn("flowrun: --on-failure has no effect on Oozie, where each action's error transition decides\n")
+	}
 	for _, f := range flows {
 		if needed := project.Parameters(f, request); len(needed) > 0 {
 			c.warn(fmt.Sprintf("flow %s seems to need %s; a job that lacks a value fails\n", console.Clean(f.Name), console.Clean(console.ParameterFlags(needed))))
