@@ -2,17 +2,12 @@ package scenario
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
-	"strconv"
-	"strings"
 	"sync"
 	"time"
 
 	"flowrun/flow"
-	"flowrun/internal/config"
 	"flowrun/internal/workspace"
 	"flowrun/runner"
 )
@@ -24,17 +19,6 @@ type Result struct {
 	Passed     bool          `json:"passed"`
 	Mismatches []Mismatch    `json:"mismatches,omitempty"`
 	Duration   time.Duration `json:"-"`
-}
-
-// Mismatch is one thing that did not go as expected.
-type Mismatch struct {
-	flow.Pos
-	// Subject is what was looked at, such as "status of load".
-	Subject  string `json:"subject"`
-	Expected string `json:"expected"`
-	Actual   string `json:"actual"`
-	// Reason is why the job or flow ended as it did.
-	Reason string `json:"reason,omitempty"`
 }
 
 // Run runs the scenario, and leaves no record. wrap is put around its executor.
@@ -89,64 +73,4 @@ func (s *commandSpy) Execute(ctx context.Context, task *runner.Task, log *runner
 		return work
 	}
 	return s.next.Execute(ctx, &watched, log)
-}
-
-func (t *Test) compare(summary runner.Summary, commands map[string][]flow.Command) []Mismatch {
-	var mismatches []Mismatch
-	if t.Status.Text != "" && t.Status.Text != string(summary.Status) {
-		mismatches = append(mismatches, Mismatch{t.Status.Pos, "status of the flow", t.Status.Text, string(summary.Status), summary.Reason})
-	}
-	for _, expected := range t.Jobs {
-		pattern := runner.NewPattern(expected.Job.Text)
-		jobs := slices.DeleteFunc(slices.Clone(summary.Jobs), func(job runner.JobResult) bool { return !pattern.Matches(job.ID) })
-		if len(jobs) == 0 {
-			jobs = []runner.JobResult{{Node: runner.Node{ID: expected.Job.Text}, Status: runner.NotRun, Reason: "its sub-workflow did not start"}}
-		}
-		for _, job := range jobs {
-			mismatches = append(mismatches, compareJob(expected, job, commands[job.ID])...)
-		}
-	}
-	return mismatches
-}
-
-func compareJob(expected config.Expectation, job runner.JobResult, commands []flow.Command) []Mismatch {
-	var mismatches []Mismatch
-	reason := job.Reason
-	if reason == "" && job.Status == runner.Succeeded {
-		reason = "nothing kept it from running"
-		if job.Stubbed {
-			reason += ", and its stub succeeded"
-		}
-	}
-	differ := func(subject, want, got string) {
-		mismatches = append(mismatches, Mismatch{expected.Job.Pos, fmt.Sprintf("%s of %s", subject, job.ID), want, got, reason})
-	}
-	if expected.Status != "" && expected.Status != job.Status {
-		differ("status", string(expected.Status), string(job.Status))
-	}
-	if expected.Attempts != nil && *expected.Attempts != job.Attempts {
-		differ("attempts", strconv.Itoa(*expected.Attempts), strconv.Itoa(job.Attempts))
-	}
-	want := make([]flow.Command, len(expected.Commands))
-	for i, args := range expected.Commands {
-		want[i].Args = args
-	}
-	if expected.Commands != nil && !slices.EqualFunc(want, commands, func(a, b flow.Command) bool { return slices.Equal(a.Args, b.Args) }) {
-		if job.Attempts > 0 {
-			reason = ""
-		}
-		differ("commands", showCommands(want), showCommands(commands))
-	}
-	return mismatches
-}
-
-func showCommands(commands []flow.Command) string {
-	if len(commands) == 0 {
-		return "none"
-	}
-	lines := make([]string, len(commands))
-	for i, command := range commands {
-		lines[i] = command.String()
-	}
-	return strings.Join(lines, " ; ")
 }

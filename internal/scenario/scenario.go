@@ -64,7 +64,9 @@ func (t *Test) setParams() error {
 	shared := t.request.Outputs
 	t.request.Outputs = map[string]*props.Layer{}
 	maps.Copy(t.request.Outputs, shared)
-	maps.Copy(t.request.Outputs, outputs)
+	for job, own := range outputs {
+		t.request.Outputs[job] = props.NewLayer(own.Source, slices.Concat(shared[job].Entries(), own.Entries()))
+	}
 	return at(t.Pos, t.project.CheckOutputs(outputs))
 }
 

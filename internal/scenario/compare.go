@@ -1,0 +1,90 @@
+package scenario
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"flowrun/flow"
+	"flowrun/internal/config"
+	"flowrun/runner"
+)
+
+// Mismatch is one thing that did not go as expected.
+type Mismatch struct {
+	flow.Pos
+	// Subject is what was looked at, such as "status of load".
+	Subject  string `json:"subject"`
+	Expected string `json:"expected"`
+	Actual   string `json:"actual"`
+	// Reason is why the job or flow ended as it did.
+	Reason string `json:"reason,omitempty"`
+}
+
+func (t *Test) compare(summary runner.Summary, commands map[string][]flow.Command) []Mismatch {
+	var mismatches []Mismatch
+	if t.Status.Text != "" && t.Status.Text != string(summary.Status) {
+		mismatches = append(mismatches, Mismatch{t.Status.Pos, "status of the flow", t.Status.Text, string(summary.Status), summary.Reason})
+	}
+	for _, expected := range t.Jobs {
+		for _, pattern := range t.project.SplitPatterns([]*flow.Flow{t.flow}, []string{expected.Job.Text}) {
+			for _, job := range resultsOf(pattern, summary) {
+				mismatches = append(mismatches, compareJob(expected, job, commands[job.ID])...)
+			}
+		}
+	}
+	return mismatches
+}
+
+// resultsOf makes up a result if the run has none, as the jobs of a sub-workflow join it only when that starts.
+func resultsOf(text string, summary runner.Summary) []runner.JobResult {
+	pattern := runner.NewPattern(text)
+	jobs := slices.DeleteFunc(slices.Clone(summary.Jobs), func(job runner.JobResult) bool { return !pattern.Matches(job.ID) })
+	if len(jobs) == 0 {
+		return []runner.JobResult{{Node: runner.Node{ID: text}, Status: runner.NotRun, Reason: "its sub-workflow did not start"}}
+	}
+	return jobs
+}
+
+func compareJob(expected config.Expectation, job runner.JobResult, commands []flow.Command) []Mismatch {
+	var mismatches []Mismatch
+	reason := job.Reason
+	if reason == "" && job.Status == runner.Succeeded {
+		reason = "nothing kept it from running"
+		if job.Stubbed {
+			reason += ", and its stub succeeded"
+		}
+	}
+	differ := func(subject, want, got string) {
+		mismatches = append(mismatches, Mismatch{expected.Job.Pos, fmt.Sprintf("%s of %s", subject, job.ID), want, got, reason})
+	}
+	if expected.Status != "" && expected.Status != job.Status {
+		differ("status", string(expected.Status), string(job.Status))
+	}
+	if expected.Attempts != nil && *expected.Attempts != job.Attempts {
+		differ("attempts", strconv.Itoa(*expected.Attempts), strconv.Itoa(job.Attempts))
+	}
+	want := make([]flow.Command, len(expected.Commands))
+	for i, args := range expected.Commands {
+		want[i].Args = args
+	}
+	if expected.Commands != nil && !slices.EqualFunc(want, commands, func(a, b flow.Command) bool { return slices.Equal(a.Args, b.Args) }) {
+		if job.Attempts > 0 {
+			reason = ""
+		}
+		differ("commands", showCommands(want), showCommands(commands))
+	}
+	return mismatches
+}
+
+func showCommands(commands []flow.Command) string {
+	if len(commands) == 0 {
+		return "none"
+	}
+	lines := make([]string, len(commands))
+	for i, command := range commands {
+		lines[i] = command.String()
+	}
+	return strings.Join(lines, " ; ")
+}
