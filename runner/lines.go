@@ -2,10 +2,7 @@ package runner
 
 import (
 	"bytes"
-	"errors"
 	"io"
-	"os"
-	"time"
 	"unicode/utf8"
 )
 
@@ -88,31 +85,4 @@ func unifyLineEnds(data []byte, afterCR bool) ([]byte, bool) {
 		afterCR = char == '\r'
 	}
 	return kept, afterCR
-}
-
-// outputPipe reads until the pipe's deadline, and then what the pipe still holds:
-// behind a slow observer, that is the last output of a job that ended long ago.
-type outputPipe struct {
-	file *os.File
-	// late counts the bytes read since the deadline passed.
-	late    int
-	expired bool
-}
-
-func (p *outputPipe) Read(buffer []byte) (int, error) {
-	const largestPipe, patience = 1 << 20, 50 * time.Millisecond
-	if !p.expired {
-		count, err := p.file.Read(buffer)
-		if !errors.Is(err, os.ErrDeadlineExceeded) {
-			return count, err
-		}
-		p.expired = true
-	}
-	// A read that leaves room in the buffer has emptied the pipe, and what comes later is a background process's.
-	_ = p.file.SetReadDeadline(time.Now().Add(patience))
-	count, err := p.file.Read(buffer)
-	if p.late += count; err == nil && (count < len(buffer) || p.late >= largestPipe) {
-		err = io.EOF
-	}
-	return count, err
 }

@@ -39,7 +39,7 @@ func Run(ctx context.Context, rules Rules, executor Executor, observer Observer,
 	l := &loop{
 		Options: options, rules: rules, executor: executor, tally: NewTally(began),
 		publisher: publisher{observer: observer, fail: cancel},
-		held:      map[string]*heldTask{}, news: make(chan news),
+		held:      map[string]*heldTask{}, news: make(chan news), idle: make(chan func()),
 	}
 	l.publish(began)
 	for _, note := range options.Notes {
@@ -47,6 +47,7 @@ func Run(ctx context.Context, rules Rules, executor Executor, observer Observer,
 		l.publish(note)
 	}
 	l.run(ctx)
+	close(l.idle)
 	l.tally.Outcome, l.tally.End = rules.Outcome(), time.Now()
 	return l.tally.Summary, l.err
 }
@@ -65,6 +66,8 @@ type loop struct {
 	// results wait here for the rules, so that one result leading to another needs no recursion.
 	results []news
 	news    chan news
+	// idle is where workers wait for another task.
+	idle    chan func()
 	stopped bool
 }
 
@@ -190,12 +193,22 @@ func (l *loop) start(ctx context.Context, task *heldTask) {
 	ctx, task.cancel = context.WithCancel(ctx)
 	l.running++
 	l.change(Change{Time: time.Now(), Job: task.Job, Status: Running, Attempt: task.Attempt})
-	go func() {
+	work := func() {
 		finish := l.limitTime(task)
 		result := l.executor.Execute(ctx, task.Task, &Log{task: task.Task, publish: l.publish})
 		finish()
 		l.news <- news{task: task, kind: taskEnded, result: result}
-	}()
+	}
+	// A worker that is used again has grown its stack already.
+	select {
+	case l.idle <- work:
+	default:
+		go func() {
+			for ; work != nil; work = <-l.idle {
+				work()
+			}
+		}()
+	}
 }
 
 // limitTime returns a function that makes sure that news of a timeout comes before that of the end, or never.

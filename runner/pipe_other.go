@@ -1,7 +1,16 @@
-//go:build !linux
+//go:build unix && !linux
 
 package runner
 
-import "os"
+import "syscall"
 
-func newPipe() (ours, theirs *os.File, err error) { return os.Pipe() }
+// newPipe holds off other jobs' forks, which would inherit the pipe before it is marked.
+func newPipe() (ends [2]int, err error) {
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	if err = syscall.Pipe(ends[:]); err == nil {
+		syscall.CloseOnExec(ends[0])
+		syscall.CloseOnExec(ends[1])
+	}
+	return ends, err
+}

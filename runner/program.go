@@ -1,10 +1,44 @@
 package runner
 
 import (
+	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
+	"slices"
+	"strings"
 )
+
+// SearchPath returns the folders of an environment's PATH.
+func SearchPath(env []string) []string {
+	for _, pair := range slices.Backward(env) {
+		if list, ok := strings.CutPrefix(pair, "PATH="); ok {
+			return filepath.SplitList(list)
+		}
+	}
+	return []string{"/bin", "/usr/bin"}
+}
+
+// FindProgram looks a name without a slash up in path, and starts a relative one at dir.
+func FindProgram(name, dir string, path []string) (string, error) {
+	inDir := func(file string) string {
+		if filepath.IsAbs(file) {
+			return file
+		}
+		return dir + "/" + file
+	}
+	if strings.Contains(name, "/") {
+		return inDir(name), nil
+	}
+	for _, folder := range path {
+		candidate := inDir(filepath.Join(folder, name))
+		if isProgram(candidate) {
+			return candidate, nil
+		}
+	}
+	return "", fs.ErrNotExist
+}
 
 // isProgram reports whether a file can be started. Windows has no execute bits, and goes by a suffix that the name may leave out.
 func isProgram(file string) bool {

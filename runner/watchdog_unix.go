@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"sync"
+	"syscall"
 )
 
 // watchdog kills a run's jobs if flowrun dies without stopping them, as it does by SIGKILL.
@@ -15,7 +16,7 @@ type watchdog struct {
 	dir, mark string
 	lock      *os.File
 	start     sync.Once
-	process   *os.Process
+	process   *child
 	lifeline  *os.File
 	// table has a line of fixed width for each live group, so that keeping it true wakes no one.
 	table *os.File
@@ -58,8 +59,13 @@ func (w *watchdog) ensure() {
 		defer null.Close()
 		w.lifeline = ours
 		// The arguments do not name flowrun, so that "pkill -9 -f flowrun" spares it.
-		w.process, _ = os.StartProcess("/bin/sh", []string{"sh", "-c", watchdogScript, "watchdog", w.mark},
-			&os.ProcAttr{Dir: "/", Env: []string{"PATH=/bin:/usr/bin:" + os.Getenv("PATH")}, Files: []*os.File{theirs, null, null, table, w.lock}, Sys: ownGroup()})
+		pid, err := syscall.ForkExec("/bin/sh", []string{"sh", "-c", watchdogScript, "watchdog", w.mark}, &syscall.ProcAttr{
+			Dir: "/", Env: []string{"PATH=/bin:/usr/bin:" + os.Getenv("PATH")}, Sys: ownGroup(),
+			Files: []uintptr{theirs.Fd(), null.Fd(), null.Fd(), table.Fd(), w.lock.Fd()},
+		})
+		if err == nil {
+			w.process = &child{pid: pid}
+		}
 	})
 }
 
@@ -82,8 +88,8 @@ func (w *watchdog) replace(old, group int) {
 
 func (w *watchdog) dismiss() {
 	if w.process != nil {
-		_ = w.process.Kill()
-		_, _ = w.process.Wait()
+		killGroup(w.process.pid)
+		_ = w.process.wait()
 	}
 	_ = w.lifeline.Close()
 	_ = w.table.Close()

@@ -48,7 +48,7 @@ var (
 )
 
 func oneOf(word, list string) bool {
-	return word != "" && strings.Contains(" "+list+" ", " "+word+" ") && !strings.Contains(word, " ")
+	return strings.Contains(list, word) && slices.Contains(strings.Fields(list), word)
 }
 
 const (

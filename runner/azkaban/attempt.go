@@ -62,7 +62,6 @@ func (a *attempt) perform(ctx context.Context, host *runner.Host) runner.Result 
 	case a.launch.Problem != nil || len(a.launch.Commands) == 0:
 		return runner.Result{Problem: a.launch.Problem}
 	}
-	host.Note(runner.Detail, "in "+a.launch.Dir, "")
 	files, err := a.writeFiles()
 	defer files.remove()
 	if err != nil {

@@ -1,12 +1,14 @@
 package azkaban
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"flowrun/condition/lazy"
 	"flowrun/flow"
@@ -18,6 +20,7 @@ import (
 type jobFiles struct{ props, output string }
 
 func (a *attempt) writeFiles() (jobFiles, error) {
+	const usualSize = 2 << 10
 	dir := a.launch.Dir
 	if a.settings.TempDir != "" {
 		dir = a.settings.TempDir
@@ -26,11 +29,21 @@ func (a *attempt) writeFiles() (jobFiles, error) {
 	prefix := filepath.Join(dir, flow.FileStem(a.node.Name))
 	suffix := fmt.Sprintf("_%d_%d_tmp", a.node.Index, a.number)
 	files := jobFiles{props: prefix + "_job_props" + suffix, output: prefix + "_output" + suffix}
-	content := a.launch.AppendProps([]byte(a.settings.Run.Start.Format("#Mon Jan 02 15:04:05 MST 2006\n")))
-	if err := os.WriteFile(files.props, content, 0o600); err != nil {
+	content := a.launch.AppendProps(a.settings.Run.Start.AppendFormat(make([]byte, 0, usualSize), "#Mon Jan 02 15:04:05 MST 2006\n"))
+	if err := writePrivate(files.props, content); err != nil {
 		return files, err
 	}
-	return files, os.WriteFile(files.output, nil, 0o600)
+	return files, writePrivate(files.output, nil)
+}
+
+// writePrivate is os.WriteFile with O_NONBLOCK, which spares four calls to switch that on and off.
+func writePrivate(name string, content []byte) error {
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC|syscall.O_NONBLOCK, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(content)
+	return cmp.Or(err, file.Close())
 }
 
 var jobFileName = lazy.Regexp(`_(job_props|output)_\d+_\d+_tmp$`)

@@ -99,7 +99,6 @@ func (a *attempt) perform(ctx context.Context, host *runner.Host) runner.Result 
 			host.Note(runner.Info, item.note, "")
 		}
 	}
-	host.Note(runner.Detail, "in "+dir.path, "")
 	return a.run(ctx, host, dir.path)
 }
 
