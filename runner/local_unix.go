@@ -22,6 +22,8 @@ import (
 
 // Run starts a process and waits for it. When ctx is cancelled, its whole process group is stopped.
 func (h *Host) Run(ctx context.Context, p Process) error {
+	// The record must show that a job has started before it can do anything.
+	h.events.deliver()
 	if err := ctx.Err(); err != nil {
 		return err
 	}

@@ -5,8 +5,8 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"runtime"
 	"slices"
-	"sync"
 	"time"
 )
 
@@ -41,13 +41,14 @@ func Run(ctx context.Context, rules Rules, executor Executor, observer Observer,
 		publisher: publisher{observer: observer, fail: cancel},
 		held:      map[string]*heldTask{}, news: make(chan news), idle: make(chan func()),
 	}
-	l.publish(began)
+	l.post(began)
 	for _, note := range options.Notes {
 		note.Time = began.Time
-		l.publish(note)
+		l.post(note)
 	}
 	l.run(ctx)
 	close(l.idle)
+	l.deliver()
 	l.tally.Outcome, l.tally.End = rules.Outcome(), time.Now()
 	return l.tally.Summary, l.err
 }
@@ -115,11 +116,17 @@ func (l *loop) run(ctx context.Context) {
 		if len(l.held) == 0 {
 			return
 		}
+		before := l.running
 		for l.running < l.Slots && len(l.waiting) > 0 && ctx.Err() == nil {
 			if task := heap.Pop(&l.waiting).(*heldTask); !task.killed {
 				l.start(ctx, task)
 			}
 		}
+		if l.running > before {
+			// The worker goes first, so that another core writes the events while it sets up its job.
+			runtime.Gosched()
+		}
+		l.deliver()
 		select {
 		case <-done:
 		case n := <-l.news:
@@ -159,10 +166,10 @@ func (l *loop) apply(step Step) {
 			l.change(event)
 		case Added:
 			l.tally.Add(event)
-			l.publish(event)
+			l.post(event)
 		case Note:
 			event.Time = now
-			l.publish(event)
+			l.post(event)
 		}
 	}
 	for _, task := range step.Tasks {
@@ -186,7 +193,7 @@ func (l *loop) apply(step Step) {
 
 func (l *loop) change(change Change) {
 	l.tally.Apply(change)
-	l.publish(change)
+	l.post(change)
 }
 
 func (l *loop) start(ctx context.Context, task *heldTask) {
@@ -195,7 +202,7 @@ func (l *loop) start(ctx context.Context, task *heldTask) {
 	l.change(Change{Time: time.Now(), Job: task.Job, Status: Running, Attempt: task.Attempt})
 	work := func() {
 		finish := l.limitTime(task)
-		result := l.executor.Execute(ctx, task.Task, &Log{task: task.Task, publish: l.publish})
+		result := l.executor.Execute(ctx, task.Task, &Log{task: task.Task, events: &l.publisher})
 		finish()
 		l.news <- news{task: task, kind: taskEnded, result: result}
 	}
@@ -231,7 +238,7 @@ func (l *loop) limitTime(task *heldTask) (finish func()) {
 func (l *loop) stop(reason string, affected func(*heldTask) bool) {
 	if !l.stopped {
 		l.stopped = true
-		l.publish(Note{Time: time.Now(), Level: Warning, Text: "stopping: " + reason})
+		l.post(Note{Time: time.Now(), Level: Warning, Text: "stopping: " + reason})
 	}
 	l.rules.Stop(reason)
 	for _, task := range slices.SortedFunc(maps.Values(l.held), func(a, b *heldTask) int { return a.Rank - b.Rank }) {
@@ -251,23 +258,6 @@ func (l *loop) kill(task *heldTask) {
 		task.cancel()
 	case task.backoff == nil || task.backoff.Stop():
 		l.results = append(l.results, news{task: task, result: Result{Killed: true}})
-	}
-}
-
-// publisher hands events to the observer one at a time. A slow observer holds up the job that is printing.
-type publisher struct {
-	mutex    sync.Mutex
-	observer Observer
-	fail     context.CancelCauseFunc
-	err      error
-}
-
-func (p *publisher) publish(event Event) {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	if err := p.observer.Observe(event); err != nil && p.err == nil {
-		p.err = err
-		p.fail(err)
 	}
 }
 

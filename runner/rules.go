@@ -70,16 +70,16 @@ type Executor interface {
 
 // Log publishes events about one attempt. It is safe for concurrent use.
 type Log struct {
-	task    *Task
-	publish func(Event)
+	task   *Task
+	events *publisher
 }
 
 // Note says something about the attempt.
 func (l *Log) Note(level Level, text, help string) {
-	l.publish(Note{Time: time.Now(), Job: l.task.Job, Level: level, Text: text, Help: help})
+	l.events.publish(Note{Time: time.Now(), Job: l.task.Job, Level: level, Text: text, Help: help})
 }
 
 // Print publishes whole lines of the job's own output, each ending in a line feed.
 func (l *Log) Print(stream Stream, lines []byte) {
-	l.publish(Output{Time: time.Now(), Job: l.task.Job, Attempt: l.task.Attempt, Stream: stream, Lines: lines})
+	l.events.publish(Output{Time: time.Now(), Job: l.task.Job, Attempt: l.task.Attempt, Stream: stream, Lines: lines})
 }

@@ -1,0 +1,46 @@
+package runner
+
+import (
+	"context"
+	"sync"
+)
+
+// publisher hands events to the observer in order, one at a time. A slow observer holds up the job that is printing.
+type publisher struct {
+	observer Observer
+	fail     context.CancelCauseFunc
+
+	delivering sync.Mutex
+	err        error
+
+	posting sync.Mutex
+	posted  []Event
+}
+
+// post leaves an event for the next delivery.
+func (p *publisher) post(event Event) {
+	p.posting.Lock()
+	defer p.posting.Unlock()
+	p.posted = append(p.posted, event)
+}
+
+// deliver returns once the observer has seen all that was posted before.
+func (p *publisher) deliver() {
+	p.delivering.Lock()
+	defer p.delivering.Unlock()
+	p.posting.Lock()
+	events := p.posted
+	p.posted = nil
+	p.posting.Unlock()
+	for _, event := range events {
+		if err := p.observer.Observe(event); err != nil && p.err == nil {
+			p.err = err
+			p.fail(err)
+		}
+	}
+}
+
+func (p *publisher) publish(event Event) {
+	p.post(event)
+	p.deliver()
+}
