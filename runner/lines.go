@@ -7,7 +7,8 @@ import (
 )
 
 const (
-	readSize = 64 << 10
+	// A buffer starts at readSize, and grows to floodSize if reads fill it.
+	readSize, floodSize = 64 << 10, 256 << 10
 	// MaxLineSize is the bytes after which a line without an end is broken, to bound memory.
 	MaxLineSize = 1 << 20
 )
@@ -35,17 +36,20 @@ func splitLines(reader io.Reader, pending []byte, publish func(lines []byte)) {
 		}
 		publish(lines)
 	}
-	afterCR := false
+	afterCR, filled := false, false
 	for {
-		if len(pending) == cap(pending) {
+		if len(pending) == cap(pending) || filled && cap(pending) < floodSize {
 			pending = append(make([]byte, 0, min(2*cap(pending), MaxLineSize+1)), pending...)
 		}
 		start := len(pending)
 		count, err := reader.Read(pending[start:cap(pending)])
+		filled = start+count == cap(pending)
 		var fresh []byte
 		fresh, afterCR = unifyLineEnds(pending[start:start+count], afterCR)
 		pending = pending[:start+len(fresh)]
-		if last := bytes.LastIndexByte(fresh, '\n'); last >= 0 {
+		// The search from the front is many times faster, which tells when there is none.
+		if bytes.IndexByte(fresh, '\n') >= 0 {
+			last := bytes.LastIndexByte(fresh, '\n')
 			emit(pending[:start+last+1])
 			pending = pending[:copy(pending, pending[start+last+1:])]
 		}

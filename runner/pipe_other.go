@@ -14,3 +14,5 @@ func newPipe() (ends [2]int, err error) {
 	}
 	return ends, err
 }
+
+func widenPipe(int) {}

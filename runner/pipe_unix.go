@@ -27,6 +27,7 @@ type outputPipe struct {
 	// expired means that the time to linger is over, and late counts the bytes read since.
 	expired bool
 	late    int
+	total   int64
 }
 
 // Read goes on past the time to linger with what the pipe still holds:
@@ -41,6 +42,11 @@ func (p *outputPipe) Read(buffer []byte) (int, error) {
 		if errors.Is(err, unix.EINTR) {
 			continue
 		}
+		// A job that prints much gets room to go on while its lines are written. The system limits how many may.
+		if p.total < largestPipe && p.total+int64(count) >= largestPipe {
+			widenPipe(p.fd)
+		}
+		p.total += int64(count)
 		if p.expired {
 			// A read that leaves room in the buffer has emptied the pipe, and what comes later is a background process's.
 			if p.late += count; count < len(buffer) || p.late >= largestPipe {

@@ -94,7 +94,7 @@ func appendRemark(out []byte, prefix string, r remark) []byte {
 
 // appendOutput puts prefix before each line, and calls flush whenever out has grown large.
 func appendOutput(out []byte, prefix string, lines []byte, flush func([]byte) []byte) []byte {
-	const large = 256 << 10
+	const large = 512 << 10
 	for len(lines) > 0 {
 		end := bytes.IndexByte(lines, '\n') + 1
 		out = append(append(out, prefix...), lines[:end]...)

@@ -35,11 +35,14 @@ const (
 )
 
 func (t tail) add(lines []byte) tail {
-	start := len(lines) - 1
+	// Searching backwards is slow, so it is spared the first line, which may be huge.
+	start, firstEnd := len(lines)-1, bytes.IndexByte(lines, '\n')
 	for range tailLines {
-		if start = bytes.LastIndexByte(lines[:start], '\n'); start < 0 {
+		if start == firstEnd {
+			start = -1
 			break
 		}
+		start = bytes.LastIndexByte(lines[:start], '\n')
 	}
 	for line := range bytes.Lines(lines[start+1:]) {
 		text := string(line[:min(len(line)-1, tailLineBytes)])
