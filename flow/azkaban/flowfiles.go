@@ -102,8 +102,12 @@ func (r *flowReader) readGraph(nodes pair, flowName string, depth int) []*Defini
 	var defs []*Definition
 	byName := make(siblings, len(items))
 	complete := true
-	for _, item := range items {
+	for i, item := range items {
 		d := r.readNode(item, depth)
+		if depth == 0 && nodes.value.Anchor == "" {
+			// The YAML takes more memory than what is read from it, and no alias leads back to this list.
+			items[i] = nil
+		}
 		switch {
 		case r.exhausted():
 			return nil

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"flowrun/flow"
 )
 
 func main() {
@@ -67,7 +69,11 @@ func (b bench) jobs() error {
 		name   string
 		graph  graph
 		rounds int
-	}{{"1,000-job chain", chain(1000, b.nothing), 15}, {"1,000-job fan-out", fan(1000, b.nothing), 15}, {"one job", chain(1, b.nothing), 201}} {
+	}{
+		{"1,000-job chain", chain(1000, b.nothing), 21},
+		{"1,000-job fan-out", fan(1000, b.nothing), 21},
+		{"one job", chain(1, b.nothing), 101},
+	} {
 		dir, target := filepath.Join(b.dir, work.name), work.graph.target()
 		if err := errors.Join(work.graph.writeProject(dir), work.graph.writePeers(dir)); err != nil {
 			return err
@@ -86,7 +92,7 @@ func (b bench) jobs() error {
 }
 
 func (b bench) size() error {
-	header("Large flows", "Memory, 10,000 nodes", "Time, 50,000 × 5,000 nodes")
+	header("Large flows", "Memory, 10,000 nodes", "Time for 50,000, × 5,000")
 	for _, shape := range []struct {
 		name string
 		make func(size int, command string) graph
@@ -113,12 +119,21 @@ func (b bench) size() error {
 func (b bench) output() error {
 	header("A job that prints 1 GB", "Time, × cat", "Memory")
 	lines := "yes " + strings.Repeat("x", 99) + " | head -c 1000000000"
+	stored := filepath.Join(b.dir, "lines")
+	if err := exec.Command("sh", "-c", lines+` > "$0" && sync`, stored).Run(); err != nil {
+		return fmt.Errorf("cannot write %s: %w", stored, err)
+	}
 	for _, work := range []struct {
 		name, script string
 		slowReader   bool
 		rounds       int
-	}{{"lines of 100 bytes", lines, false, 5}, {"no line breaks", `head -c 1000000000 /dev/zero | tr \\0 x`, false, 5}, {"a slow reader", lines, true, 1}} {
-		dir := filepath.Join(b.dir, work.name)
+	}{
+		{"lines of 100 bytes, from `yes`", lines, false, 7},
+		{"the same lines, from a file", "cat " + flow.ShellWord(stored), false, 7},
+		{"no line breaks", `head -c 1000000000 /dev/zero | tr \\0 x`, false, 7},
+		{"a slow reader", lines, true, 1},
+	} {
+		dir := filepath.Join(b.dir, "output")
 		if err := chain(1, "sh print.sh").writeProject(dir); err != nil {
 			return err
 		}

@@ -69,7 +69,7 @@ func (c command) measure() (cost, error) {
 	// Without those of the make that started this program, make would share its job slots and ninja ask for them.
 	cmd.Env = append(os.Environ(), "FLOWRUN_HOME="+home, "MAKEFLAGS=", "MFLAGS=", "MAKELEVEL=")
 	if c.slowReader {
-		cmd.Stdout = pausing{file}
+		cmd.Stdout = &pausing{out: file}
 	}
 	start := time.Now()
 	err = cmd.Run()
@@ -91,9 +91,16 @@ func (c command) measure() (cost, error) {
 	return cost{elapsed, peak}, nil
 }
 
-type pausing struct{ out io.Writer }
+// pausing rests after each quarter of a megabyte.
+type pausing struct {
+	out   io.Writer
+	bytes int
+}
 
-func (p pausing) Write(data []byte) (int, error) {
-	time.Sleep(50 * time.Microsecond)
+func (p *pausing) Write(data []byte) (int, error) {
+	if p.bytes += len(data); p.bytes >= 256<<10 {
+		p.bytes = 0
+		time.Sleep(time.Millisecond)
+	}
 	return p.out.Write(data)
 }
