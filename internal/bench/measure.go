@@ -40,7 +40,13 @@ func (c cost) megabytes() string { return fmt.Sprintf("%d MB", c.peak/1e6) }
 func compare(rounds int, commands ...command) ([]cost, error) {
 	costs, times := make([]cost, len(commands)), make([][]time.Duration, len(commands))
 	for round := range rounds + 1 {
-		for i, c := range commands {
+		for turn := range commands {
+			// No command always follows the same one.
+			i := turn
+			if round%2 == 1 {
+				i = len(commands) - 1 - turn
+			}
+			c := commands[i]
 			once, err := c.measure()
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", strings.Join(c.args, " "), err)
