@@ -12,7 +12,7 @@ TASK := .tools/task-$(TASK_VERSION)/task
 
 ENGINES := .tools/engines
 
-.PHONY: build test test-engines lint bench install dist clean
+.PHONY: build test test-stress test-engines lint bench install dist clean
 
 build:
 	CGO_ENABLED=0 go build $(BUILDFLAGS) -o flowrun .
@@ -20,6 +20,12 @@ build:
 # TESTFLAGS=-race adds the race detector, which needs a C compiler.
 test:
 	go test $(TESTFLAGS) ./...
+
+# Looks for flaky results: the cases, scripts and faults twenty times over, while every core is kept busy.
+test-stress:
+	trap 'kill $$busy' EXIT; trap 'exit 1' HUP INT TERM; \
+	for core in $$(seq $$(getconf _NPROCESSORS_ONLN)); do yes >/dev/null & busy="$$busy $$!"; done; \
+	go test -count=20 -timeout=0 $(TESTFLAGS) .
 
 # Runs flows on real Hadoop and Spark. The first time, it installs them (about 1.3 GB).
 test-engines: $(ENGINES)/.installed
