@@ -170,6 +170,7 @@ func TestSignalTwiceEndsTheGrace(t *testing.T) {
 	r.start()
 	r.check(r.Process.Signal(syscall.SIGINT))
 	r.await("│ not yet")
+	r.await("still running after SIGTERM; SIGKILL follows in 59m58s")
 	r.check(r.Process.Signal(syscall.SIGINT))
 	r.checkStoppedBy(syscall.SIGINT)
 }

@@ -4,6 +4,7 @@ package runner
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"sync"
@@ -34,12 +35,14 @@ func newGroups(options LocalOptions) *groups {
 func ownGroup() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
 
 // watch stops a leader's group when ctx is cancelled. wait waits for the leader, and after a stop for the whole group.
-func (g *groups) watch(ctx context.Context, leader *child, job string) (wait func() error) {
+func (g *groups) watch(ctx context.Context, leader *child, log *Log) (wait func() error) {
 	g.watchdog.replace(0, leader.pid)
 	stopped := make(chan struct{})
 	keepRunning := context.AfterFunc(ctx, func() {
 		defer close(stopped)
-		g.stop(leader)
+		g.stop(leader, func(left time.Duration) {
+			log.warnWithoutWaiting(fmt.Sprint("still running after SIGTERM; SIGKILL follows in ", left), "a second Ctrl-C sends it now, and --kill-grace sets the wait")
+		})
 	})
 	return func() error {
 		err := leader.wait()
@@ -50,7 +53,7 @@ func (g *groups) watch(ctx context.Context, leader *child, job string) (wait fun
 			// A later job may need it, as it would on the server, so it lives until the run ends.
 			g.mutex.Lock()
 			defer g.mutex.Unlock()
-			g.leftovers[leader] = job
+			g.leftovers[leader] = log.task.Job
 			return err
 		}
 		g.watchdog.replace(leader.pid, 0)
@@ -58,14 +61,30 @@ func (g *groups) watch(ctx context.Context, leader *child, job string) (wait fun
 	}
 }
 
-// stop asks a group to end, and kills it after the grace.
-func (g *groups) stop(leader *child) {
+// stop asks a group to end, and kills it after the grace. It calls slow if the wait grows long enough to look like a hang.
+func (g *groups) stop(leader *child, slow func(left time.Duration)) {
+	const patience = 2 * time.Second
 	gone := func() bool { return !groupAlive(leader) }
 	terminateGroup(leader.pid)
-	if !await(gone, g.grace, g.force) {
+	left := g.grace
+	if left > patience {
+		if left -= patience; !await(gone, patience, g.force) && !isClosed(g.force) {
+			slow(left)
+		}
+	}
+	if !await(gone, left, g.force) {
 		killGroup(leader.pid)
 		// Only a process stuck in the kernel outlasts this, and waiting longer would not help.
 		await(gone, time.Second, nil)
+	}
+}
+
+func isClosed(signal <-chan struct{}) bool {
+	select {
+	case <-signal:
+		return true
+	default:
+		return false
 	}
 }
 
@@ -88,7 +107,7 @@ func (g *groups) stopLeftovers() []string {
 	var stopping sync.WaitGroup
 	maps.DeleteFunc(g.leftovers, func(leader *child, _ string) bool { return !groupAlive(leader) })
 	for leader := range g.leftovers {
-		stopping.Go(func() { g.stop(leader) })
+		stopping.Go(func() { g.stop(leader, func(time.Duration) {}) })
 	}
 	stopping.Wait()
 	jobs := slices.Compact(slices.Sorted(maps.Values(g.leftovers)))
@@ -118,4 +137,10 @@ func groupAlive(leader *child) bool {
 		}
 	}
 	return false
+}
+
+// warnWithoutWaiting keeps a reader that is stuck from holding up a kill.
+func (l *Log) warnWithoutWaiting(text, help string) {
+	l.events.post(Note{Time: time.Now(), Job: l.task.Job, Level: Warning, Text: text, Help: help})
+	go l.events.deliver()
 }

@@ -36,7 +36,7 @@ func (h *Host) Run(ctx context.Context, p Process) error {
 		h.announce(p)
 		return &StartError{p.Args[0], err}
 	}
-	wait := h.local.groups.watch(ctx, process, h.task.Job)
+	wait := h.local.groups.watch(ctx, process, h.Log)
 	// While the program loads, this takes no time of its own.
 	h.announce(p)
 	read := func(fd int, stream Stream) {
