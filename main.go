@@ -2,6 +2,7 @@
 package main
 
 import (
+	"math"
 	"os"
 	"runtime/debug"
 	_ "time/tzdata" // A flow's time zone must work on a machine without zone files.
@@ -28,5 +29,7 @@ func main() {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(400 << 20)
 	}
+	// Each running job holds a thread, and -j may be past the 10,000 at which Go would crash.
+	debug.SetMaxThreads(math.MaxInt32)
 	os.Exit(cli.Main(os.Args[1:], cli.System{Stdout: os.Stdout, Stderr: os.Stderr, Env: environment(), Version: buildVersion()}))
 }
