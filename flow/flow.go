@@ -87,10 +87,10 @@ func IDs(nodes []*Node) []string {
 	return ids
 }
 
-// FlowNames returns the names of the project's flows, in order.
-func (p *Project) FlowNames() []string {
-	names := make([]string, len(p.Flows))
-	for i, f := range p.Flows {
+// Names returns those of flows.
+func Names(flows []*Flow) []string {
+	names := make([]string, len(flows))
+	for i, f := range flows {
 		names[i] = f.Name
 	}
 	return names

@@ -67,7 +67,11 @@ func (l *Local) startPiped(p Process) (process *child, outputs []int, err error)
 	l.groups.watchdog.ensure()
 	var inputs []int
 	defer func() { closeAll(inputs) }()
-	for len(outputs) == 0 || len(outputs) == 1 && p.Watch != nil {
+	pipes := 1
+	if p.Watch != nil {
+		pipes = 2
+	}
+	for range pipes {
 		ends, err := newPipe()
 		if err != nil {
 			return nil, outputs, err

@@ -142,8 +142,7 @@ func (c call) planRuns(project *engine.Project, flows []*flow.Flow, request engi
 	}
 	switch {
 	case len(flows) > 1 && len(runs) > 0 && !dry && !c.flags.Bool("all"):
-		names := (&flow.Project{Flows: flows}).FlowNames()
-		return nil, fmt.Errorf("there are %d flows: %s; name one after the path, or use --all", len(flows), flow.List(names, 20))
+		return nil, fmt.Errorf("there are %d flows: %s; name one after the path, or use --all", len(flows), flow.List(flow.Names(flows), 20))
 	case len(coordinators) == 0 && dated:
 		return nil, errors.New("--from-date and --to-date choose among a coordinator's actions, and no coordinator starts this flow")
 	case len(coordinators) == 0:

@@ -109,6 +109,13 @@ func (p *Project) IDs(f *flow.Flow) []string {
 	return append(flow.IDs(f.Nodes), p.driver.laterIDs(f)...)
 }
 
+func (p *Project) allIDs(flows []*flow.Flow) (ids []string) {
+	for _, f := range flows {
+		ids = append(ids, p.IDs(f)...)
+	}
+	return ids
+}
+
 // Speakers returns the ids, besides those of its jobs, that the events of a run of f may carry.
 func (p *Project) Speakers(f *flow.Flow) []string {
 	ids := slices.Clone(p.driver.laterIDs(f))

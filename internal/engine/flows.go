@@ -13,7 +13,7 @@ import (
 func (p *Project) Flows(name string) ([]*flow.Flow, error) {
 	all := p.Project.Flows
 	if name != "" {
-		if i := slices.Index(p.FlowNames(), name); i >= 0 {
+		if i := slices.Index(flow.Names(all), name); i >= 0 {
 			return all[i : i+1], nil
 		}
 		return nil, p.unknownFlow(name)
@@ -45,8 +45,9 @@ func (p *Project) unknownFlow(name string) error {
 	if strings.Contains(name, "=") {
 		return fmt.Errorf("there is no flow %q; each parameter needs its own -p", name)
 	}
-	if hint := flow.DidYouMean(name, p.FlowNames()); hint != "" || len(p.Project.Flows) == 0 {
+	names := flow.Names(p.Project.Flows)
+	if hint := flow.DidYouMean(name, names); hint != "" || len(names) == 0 {
 		return fmt.Errorf("there is no flow %q%s", name, hint)
 	}
-	return fmt.Errorf("there is no flow %q; the flows are: %s", name, flow.List(p.FlowNames(), 20))
+	return fmt.Errorf("there is no flow %q; the flows are: %s", name, flow.List(names, 20))
 }

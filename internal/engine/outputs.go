@@ -32,10 +32,7 @@ func (p *Project) CheckOutputs(outputs map[string]*props.Layer) error {
 	if len(outputs) == 0 {
 		return nil
 	}
-	var ids []string
-	for _, f := range p.Project.Flows {
-		ids = append(ids, p.IDs(f)...)
-	}
+	ids := p.allIDs(p.Project.Flows)
 	for _, job := range slices.Sorted(maps.Keys(outputs)) {
 		if !slices.Contains(ids, job) {
 			return unknownJob(job, ids)

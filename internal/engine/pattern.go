@@ -11,9 +11,16 @@ import (
 
 // SplitPatterns cuts lists at their commas, except where a job's own name has one.
 func (p *Project) SplitPatterns(flows []*flow.Flow, lists []string) []string {
+	if len(lists) == 0 {
+		return nil
+	}
+	return splitPatterns(p.allIDs(flows), lists)
+}
+
+func splitPatterns(ids, lists []string) []string {
 	var patterns []string
 	for _, list := range lists {
-		if slices.ContainsFunc(flows, func(f *flow.Flow) bool { return slices.Contains(p.IDs(f), list) }) {
+		if slices.Contains(ids, list) {
 			patterns = append(patterns, list)
 			continue
 		}
@@ -29,12 +36,9 @@ func (p *Project) Match(flows []*flow.Flow, patterns []string) (map[string]bool,
 	if len(patterns) == 0 {
 		return nil, nil
 	}
-	var ids []string
-	for _, f := range flows {
-		ids = append(ids, p.IDs(f)...)
-	}
+	ids := p.allIDs(flows)
 	picked := map[string]bool{}
-	for _, text := range p.SplitPatterns(flows, patterns) {
+	for _, text := range splitPatterns(ids, patterns) {
 		// A name may itself hold a star.
 		if slices.Contains(ids, text) {
 			picked[text] = true

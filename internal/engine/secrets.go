@@ -18,7 +18,7 @@ func (p *Project) learnSecrets() {
 		given = append(append(given, scenario.Params...), stubOutputs(scenario.Stubs)...)
 	}
 	p.Secrets.LearnProject(p.Tree.Texts(), given)
-	p.Secrets.Spare(p.FlowNames())
+	p.Secrets.Spare(flow.Names(p.Project.Flows))
 	for _, f := range p.Project.Flows {
 		p.Secrets.Spare(flow.IDs(f.Nodes))
 	}

@@ -80,7 +80,7 @@ func (d dotFlow) edge(node *flow.Node, i int) string {
 	if label := d.mask(EdgeLabel(node, i)); label != "" {
 		attributes = append(attributes, "label="+dotText(label))
 	}
-	if conditional(node, i) {
+	if Conditional(node, i) {
 		attributes = append(attributes, "style=dashed")
 	}
 	text := nodeID(d.number, from) + " -> " + nodeID(d.number, to)

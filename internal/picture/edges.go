@@ -23,8 +23,8 @@ func EdgeLabel(node *flow.Node, i int) string {
 	return Transition(node, i)
 }
 
-// conditional reports whether an edge may be passed by in a run that goes well.
-func conditional(node *flow.Node, i int) bool {
+// Conditional reports whether an edge may be passed by in a run that goes well.
+func Conditional(node *flow.Node, i int) bool {
 	return node.Condition != "" || Transition(node, i) != ""
 }
 

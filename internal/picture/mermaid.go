@@ -51,7 +51,7 @@ func (m mermaidFlow) group(outer *flow.Node, indent string) {
 	for _, node := range m.groups[outer] {
 		for i, parent := range node.Parents {
 			arrow := "-->"
-			if conditional(node, i) {
+			if Conditional(node, i) {
 				arrow = "-.->"
 			}
 			if label := m.mask(EdgeLabel(node, i)); label != "" {

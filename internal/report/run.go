@@ -63,8 +63,7 @@ func newRun(f *flow.Flow, mask func(string) string) *run {
 	for _, source := range f.Nodes {
 		n := r.nodes[source.ID]
 		for i, parent := range source.Parents {
-			label := mask(picture.EdgeLabel(source, i))
-			n.parents = append(n.parents, arrival{r.nodes[parent.ID], label, label != "" || n.Condition != ""})
+			n.parents = append(n.parents, arrival{r.nodes[parent.ID], mask(picture.EdgeLabel(source, i)), picture.Conditional(source, i)})
 		}
 	}
 	return r

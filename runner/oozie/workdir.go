@@ -1,6 +1,7 @@
 package oozie
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"io/fs"
@@ -117,10 +118,7 @@ func copyFile(from, to string, mode fs.FileMode) error {
 
 func copyAndClose(target *os.File, source io.Reader) error {
 	_, err := io.Copy(target, source)
-	if closeErr := target.Close(); err == nil {
-		return closeErr
-	}
-	return err
+	return cmp.Or(err, target.Close())
 }
 
 // tidy removes what was placed and not changed, and the directory itself if nothing else is left. What it cannot remove stays.
