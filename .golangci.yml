@@ -159,6 +159,19 @@ linters:
             flowrun/flow/diag$, flowrun/flow/props$, flowrun/flow/java$, flowrun/flow/shell$, flowrun/runner/event$,
             flowrun/runner/stub$, flowrun/internal/engine$, flowrun/internal/config$]
           deny: *others
+        remote:
+          files: ["${base-path}/internal/remote/*.go", "${base-path}/internal/remote/*/*.go", "!$test"]
+          list-mode: lax
+          allow: [flowrun/internal/lazyregexp$, flowrun/internal/phrase$, flowrun/internal/localfs$, flowrun/flow,
+            flowrun/runner/event$, flowrun/internal/source$, flowrun/internal/config$, flowrun/internal/engine$,
+            flowrun/internal/remote$]
+          deny: *others
+        diff:
+          files: ["${base-path}/internal/diff/*.go", "!$test"]
+          list-mode: lax
+          allow: [flowrun/internal/lazyregexp$, flowrun/internal/phrase$, flowrun/internal/localfs$, flowrun/flow,
+            flowrun/internal/source$, flowrun/internal/config$, flowrun/internal/engine$, flowrun/internal/secret$]
+          deny: *others
         scaffold:
           files: ["${base-path}/internal/scaffold/*.go", "!$test"]
           list-mode: lax
@@ -189,7 +202,7 @@ linters:
             flowrun/flow/diag$, flowrun/flow/shell$,
             flowrun/flow/props$, flowrun/runner$, flowrun/runner/event$, flowrun/runner/proc$, flowrun/runner/stub$,
             flowrun/internal/engine$, flowrun/internal/plan$, flowrun/internal/workspace$, flowrun/internal/record$,
-            flowrun/internal/secret$]
+            flowrun/internal/secret$, flowrun/internal/remote$]
           deny: *others
         scenario:
           files: ["${base-path}/internal/scenario/*.go", "!$test"]
@@ -205,7 +218,8 @@ linters:
           allow: [flowrun/internal/lazyregexp$, flowrun/internal/phrase$, flowrun/internal/localfs$, flowrun/flow$,
             flowrun/flow/diag$, flowrun/flow/props$, flowrun/flow/shell$, flowrun/runner/event$,
             flowrun/internal/output/, flowrun/internal/engine$, flowrun/internal/plan$, flowrun/internal/record$,
-            flowrun/internal/pack$, flowrun/internal/scenario$, flowrun/internal/scaffold$, flowrun/docs$]
+            flowrun/internal/pack$, flowrun/internal/scenario$, flowrun/internal/scaffold$, flowrun/docs$,
+            flowrun/internal/diff$, flowrun/internal/remote$]
           deny: *others
         cli:
           files: ["${base-path}/internal/cli/*.go", "!$test"]

@@ -2,6 +2,9 @@ module flowrun
 
 go 1.26.0
 
+// Old versions of keytool gave half of all self-signed certificates a negative serial number.
+godebug x509negativeserial=1
+
 require (
 	github.com/agnivade/levenshtein v1.2.2
 	github.com/bmatcuk/doublestar/v4 v4.10.7

@@ -26,6 +26,7 @@ type Config struct {
 	Params  []props.Entry
 	Azkaban azkaban.Server
 	Oozie   oozie.Server
+	Remote  Remote
 	// In these lists, what a stronger file says comes first.
 	Paths     []Path
 	Programs  []Program
@@ -61,7 +62,7 @@ func (c *Config) add(file File) error {
 		{"params", func(p pair) { c.addParams(r.params(p.Value, "params")) }},
 		{"paths", func(p pair) { c.Paths = append(r.paths(p.Value), c.Paths...) }},
 		{"programs", func(p pair) { c.Programs = append(r.programs(p.Value), c.Programs...) }},
-		{"server", func(p pair) { r.server(p.Value, &c.Azkaban, &c.Oozie) }},
+		{"server", func(p pair) { r.server(p.Value, &c.Azkaban, &c.Oozie, &c.Remote) }},
 		{"ignore", func(p pair) { c.Ignore = append(r.ignored(p.Value), c.Ignore...) }},
 		{"supplied", func(p pair) { c.Supplied = append(r.supplied(p.Value), c.Supplied...) }},
 		{"stubs", func(p pair) { c.Stubs = append(r.stubs(p.Value), c.Stubs...) }},

@@ -14,13 +14,12 @@ import (
 )
 
 // server reads the settings of both engines, under the names that their own configuration files use.
-func (r *reader) server(node *yaml.Node, a *azkaban.Server, o *oozie.Server) {
-	text := func(p pair) string { return strings.TrimSpace(r.text(p.Value, p.Key.Text).Text) }
-	r.fields(node, "server", []field{
+func (r *reader) server(node *yaml.Node, a *azkaban.Server, o *oozie.Server, remote *Remote) {
+	r.fields(node, "server", append(r.remoteFields(remote), []field{
 		{"version", func(p pair) {
-			version, err := release.Parse(text(p))
+			version, err := release.Parse(r.trimmed(p))
 			if err != nil {
-				r.fail(r.Pos(p.Value), "version cannot be "+quote(text(p)), err.Error())
+				r.fail(r.Pos(p.Value), "version cannot be "+quote(r.trimmed(p)), err.Error())
 			}
 			a.Version, o.Version = version, version
 		}},
@@ -30,20 +29,20 @@ func (r *reader) server(node *yaml.Node, a *azkaban.Server, o *oozie.Server) {
 		{"azkaban.executor.runtimeProps.override.eager", func(p pair) { a.EagerParams = r.boolean(p) }},
 		{"oozie.processing.timezone", func(p pair) {
 			var err error
-			if o.Zone, err = coord.ParseProcessingZone(text(p)); err != nil {
-				r.fail(r.Pos(p.Value), p.Key.Text+" cannot be "+quote(text(p)),
+			if o.Zone, err = coord.ParseProcessingZone(r.trimmed(p)); err != nil {
+				r.fail(r.Pos(p.Value), p.Key.Text+" cannot be "+quote(r.trimmed(p)),
 					"write UTC, or an offset such as GMT+0800")
 			}
 		}},
-		{"oozie.actions.default.name-node", func(p pair) { o.NameNode = text(p) }},
-		{"oozie.actions.default.resource-manager", func(p pair) { o.ResourceManager = text(p) }},
-		{"oozie.actions.default.job-tracker", func(p pair) { o.ResourceManager = text(p) }},
+		{"oozie.actions.default.name-node", func(p pair) { o.NameNode = r.trimmed(p) }},
+		{"oozie.actions.default.resource-manager", func(p pair) { o.ResourceManager = r.trimmed(p) }},
+		{"oozie.actions.default.job-tracker", func(p pair) { o.ResourceManager = r.trimmed(p) }},
 		{"oozie.action.max.output.data", func(p pair) { o.MaxOutput = r.count(p) }},
 		{"oozie.service.WorkflowAppService.WorkflowDefinitionMaxLength", func(p pair) { o.MaxDefinition = r.count(p) }},
 		{"oozie.service.LiteWorkflowStoreService.user.retry.error.code.ext", func(p pair) {
-			o.RetryCodes = strings.FieldsFunc(text(p), func(char rune) bool { return char == ',' || char <= ' ' })
+			o.RetryCodes = strings.FieldsFunc(r.trimmed(p), func(char rune) bool { return char == ',' || char <= ' ' })
 		}},
-	})
+	}...))
 }
 
 var memorySize = lazyregexp.New(`^[0-9]{1,18}[kKmMgG]?$`)

@@ -27,6 +27,8 @@ const (
 	NotRun Status = "NOT_RUN"
 	// Waiting is a coordinator's action whose input is not ready.
 	Waiting Status = "WAITING"
+	// Unknown is a run on a server that flowrun stopped following before its end.
+	Unknown Status = "UNKNOWN"
 )
 
 // Good reports whether a job ended in a way that lets its children run.
@@ -51,6 +53,8 @@ type Began struct {
 	Time time.Time `json:"time"`
 	Run  string    `json:"run"`
 	Flow string    `json:"flow"`
+	// Remote is the id of a run on a server, or "" for one on this machine.
+	Remote string `json:"remote,omitempty"`
 	// Jobs lists the nodes in starting order.
 	Jobs []Node `json:"jobs"`
 	// Label tells this run from the others of one command, as a date does.

@@ -20,6 +20,8 @@ type Summary struct {
 	Run   string `json:"run"`
 	Flow  string `json:"flow"`
 	Label string `json:"label,omitempty"`
+	// Remote is as in Began.
+	Remote string `json:"remote,omitempty"`
 	Outcome
 	Start time.Time   `json:"start"`
 	End   time.Time   `json:"end"`
@@ -80,7 +82,7 @@ type Tally struct {
 // NewTally starts with every node READY.
 func NewTally(began Began) *Tally {
 	t := &Tally{
-		Summary: Summary{Run: began.Run, Flow: began.Flow, Label: began.Label, Start: began.Time},
+		Summary: Summary{Run: began.Run, Remote: began.Remote, Flow: began.Flow, Label: began.Label, Start: began.Time},
 		index:   make(map[string]int, len(began.Jobs)),
 	}
 	t.Jobs = make([]JobResult, len(began.Jobs))
