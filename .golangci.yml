@@ -157,14 +157,14 @@ linters:
           list-mode: lax
           allow: [flowrun/internal/lazyregexp$, flowrun/internal/phrase$, flowrun/internal/localfs$, flowrun/flow$,
             flowrun/flow/diag$, flowrun/flow/props$, flowrun/flow/java$, flowrun/flow/shell$, flowrun/runner/event$,
-            flowrun/runner/stub$, flowrun/internal/engine$, flowrun/internal/config$]
+            flowrun/runner/stub$, flowrun/internal/engine$, flowrun/internal/config$, flowrun/internal/secret$]
           deny: *others
         remote:
           files: ["${base-path}/internal/remote/*.go", "${base-path}/internal/remote/*/*.go", "!$test"]
           list-mode: lax
           allow: [flowrun/internal/lazyregexp$, flowrun/internal/phrase$, flowrun/internal/localfs$, flowrun/flow,
             flowrun/runner/event$, flowrun/internal/source$, flowrun/internal/config$, flowrun/internal/engine$,
-            flowrun/internal/remote$]
+            flowrun/internal/remote$, flowrun/internal/diff$]
           deny: *others
         diff:
           files: ["${base-path}/internal/diff/*.go", "!$test"]

@@ -60,6 +60,9 @@ func V(major, minor, patch int) Version {
 // String is the version as the user wrote it.
 func (v Version) String() string { return v.text }
 
+// SameRelease reports whether two versions differ at most in a vendor's ending.
+func (v Version) SameRelease(other Version) bool { return v.number == other.number }
+
 // Behaviour is something that a run of consecutive releases does.
 type Behaviour struct {
 	// first is the first release that has it, and gone the first that no longer does, or 0.

@@ -34,7 +34,8 @@ Examples:
 			textFlag(&o.dateFormat, "date-format", "PATTERN", "its PATTERN, as in Java"),
 			textFlag(&o.step, "step", "TIME", "the TIME between runs: a number with h, d, w or mo"),
 			switchFlag(&o.keepGoing, "keep-going", "go on after a date that fails"),
-		}, c.projectFlags(), o.selectionFlags(), o.flowFlags(), o.executionFlags(c)),
+		}, c.projectFlags(), o.selectionFlags(), o.flowFlags(), o.executionFlags(c),
+			c.remoteFlags("run the deployed flow on the server")),
 		run: func() error { return c.backfill(o) },
 	}
 }
@@ -56,6 +57,12 @@ func (c *invocation) backfill(o *backfillOptions) error {
 		return err
 	}
 	o.Backfill = &plan.Backfill{Param: o.param, Dates: dates, Pattern: o.dateFormat}
+	if c.server.remote {
+		return c.runRemote(o.runOptions)
+	}
+	if err := c.server.checkLocal(); err != nil {
+		return err
+	}
 	run := func(project *engine.Project, flows []*flow.Flow) error {
 		return c.runFlows(project, flows, o.runOptions)
 	}

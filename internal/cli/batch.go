@@ -28,9 +28,26 @@ type batchView struct {
 	options      *runOptions
 	parallelRuns int
 	results      results
+	// lastDetached is the last id that --detach has printed. The flows of one bundle share theirs.
+	lastDetached string
 }
 
 func (c *invocation) runBatch(batch *plan.Batch, o *runOptions, retry *session.Retry) error {
+	return c.runSession(batch, o, func(s *session.Session, interrupts *interrupts) {
+		s.Settings = batch.Settings
+		s.Retry = retry
+		s.Backend = &session.Local{
+			Project: batch.Project, Stubs: batch.Stubs, Flags: o.sessionFlags(c), Copying: c.copyProgress(),
+			Processes: proc.Options{Env: c.Env, Grace: o.killGrace, Force: interrupts.again},
+			Timeout:   o.timeout, JobTimeout: o.jobTimeout, ParallelRuns: s.ParallelRuns, Retry: retry,
+		}
+	})
+}
+
+// runSession carries out a batch wherever setBackend says. On a server, the batch may have no Project.
+func (c *invocation) runSession(
+	batch *plan.Batch, o *runOptions, setBackend func(*session.Session, *interrupts),
+) error {
 	if err := c.checkFiles(batch.Project, o.summary, o.junit, o.report); err != nil {
 		return err
 	}
@@ -48,14 +65,10 @@ func (c *invocation) runBatch(batch *plan.Batch, o *runOptions, retry *session.R
 		return c.writeResults(&v.results, o.resultOptions, err)
 	}
 	s := &session.Session{
-		Home: home, Secrets: c.secrets, Settings: batch.Settings, Outputs: v.outputs, IsFailure: v.isFailure,
-		StopOnFailure: !o.keepGoing, ParallelRuns: v.parallelRuns, Retry: retry,
-		Backend: &session.Local{
-			Project: batch.Project, Stubs: batch.Stubs, Flags: o.sessionFlags(c), Copying: c.copyProgress(),
-			Processes: proc.Options{Env: c.Env, Grace: o.killGrace, Force: interrupts.again},
-			Timeout:   o.timeout, JobTimeout: o.jobTimeout, ParallelRuns: v.parallelRuns, Retry: retry,
-		},
+		Home: home, Secrets: c.secrets, Outputs: v.outputs, IsFailure: v.isFailure,
+		StopOnFailure: !o.keepGoing, ParallelRuns: v.parallelRuns,
 	}
+	setBackend(s, interrupts)
 	result, err := s.Run(interrupts.ctx, batch.Runs)
 	return c.writeResults(&v.results, o.resultOptions, v.conclude(result, err, interrupts))
 }
@@ -81,6 +94,9 @@ func (c *invocation) makeLogDir() error {
 
 // outputs returns all that shows one run.
 func (v *batchView) outputs(run session.Starting) (event.Observer, error) {
+	if v.options.detach {
+		return detachedID{v}, nil
+	}
 	if !run.First && !v.json() && v.parallelRuns == 1 {
 		if err := v.print("\n"); err != nil {
 			return nil, err
@@ -106,6 +122,22 @@ func (v *batchView) outputs(run session.Starting) (event.Observer, error) {
 	return append(observers, console.NewRun(v.Stdout, options)), nil
 }
 
+// detachedID shows only the start of a run, with the server's id for it.
+type detachedID struct{ *batchView }
+
+func (d detachedID) Observe(ev event.Event) error {
+	began, ok := ev.(event.Began)
+	switch {
+	case !ok || began.Remote == d.lastDetached:
+		return nil
+	case d.json():
+		d.lastDetached = began.Remote
+		return d.jsonEvents().Observe(began)
+	}
+	d.lastDetached = began.Remote
+	return d.print(console.EscapeControls(began.Remote) + "\n")
+}
+
 // logDirOf gives each run a folder of its own, if the command may have several.
 func (v *batchView) logDirOf(run session.Starting) string {
 	if v.options.Backfill == nil && !v.options.All && len(v.batch.Runs) == 1 {
@@ -116,6 +148,9 @@ func (v *batchView) logDirOf(run session.Starting) string {
 
 // isFailure also says why, where the run's own summary does not.
 func (v *batchView) isFailure(run plan.Run, summary event.Summary) bool {
+	if v.options.detach {
+		return false
+	}
 	missed := run.Missed(summary)
 	for _, job := range missed {
 		v.complain("--only: %s did not run: %s", job.ID, cmp.Or(job.Reason, "it was not reached"))
@@ -145,7 +180,7 @@ func (v *batchView) strictReason(summary event.Summary) string {
 			return job.ID + " had " + phrase.Count(job.StubbedCalls, "call") + " stubbed"
 		}
 	}
-	if !v.batch.Project.Accepted() {
+	if summary.Remote == "" && !v.batch.Project.Accepted() {
 		return "the server would refuse the project"
 	}
 	return ""
@@ -160,7 +195,7 @@ func (v *batchView) conclude(result session.Result, failure error, interrupts *i
 	} else if cause := context.Cause(interrupts.ctx); cause != nil && len(summaries) == 0 {
 		v.complain("%v; %s", cause, notStarted(summaries))
 	}
-	if failure == nil && (len(summaries) > 1 || v.options.Backfill != nil) && !v.json() {
+	if failure == nil && (len(summaries) > 1 || v.options.Backfill != nil) && !v.json() && !v.options.detach {
 		failure = v.printTable(result)
 	}
 	code, interrupted := interrupts.exitCode()

@@ -43,7 +43,8 @@ func commands(c *invocation) []*command {
 	return []*command{
 		initCommand(c), runCommand(c), validateCommand(c), testCommand(c), backfillCommand(c),
 		explainCommand(c), listCommand(c), graphCommand(c), scheduleCommand(c), packCommand(c),
-		retryCommand(c), historyCommand(c), logsCommand(c), cleanCommand(c), completionCommand(c),
+		deployCommand(c), retryCommand(c), historyCommand(c), logsCommand(c), cancelCommand(c),
+		cleanCommand(c), completionCommand(c),
 	}
 }
 

@@ -75,7 +75,7 @@ func (c *invocation) checkFiles(project *engine.Project, files ...resultFile) er
 // defines reports whether the project was read from a file, under any of its names.
 func (c *invocation) defines(project *engine.Project, name string) bool {
 	target, err := os.Stat(name)
-	if err != nil {
+	if err != nil || project == nil {
 		return false
 	}
 	own := append(project.Config.FileNames(), project.Source.Root)

@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"os"
+	"slices"
 
 	"flowrun/internal/localfs"
 	"flowrun/internal/output/console"
@@ -18,19 +20,35 @@ type historyOptions struct {
 func historyCommand(c *invocation) *command {
 	o := &historyOptions{}
 	return &command{
-		name:    "history",
-		summary: "list past runs, newest first",
-		description: `Examples:
+		name:      "history",
+		summary:   "list past runs, newest first",
+		argsUsage: "[PATH [FLOW]]",
+		arguments: []argument{{aPath}, {aFlow}},
+		description: `With --remote it lists the project's runs on the server, whoever started them:
+by default the newest 20. PATH and FLOW are only for --remote.
+
+Examples:
   flowrun history
-  flowrun history -n 5 --format json`,
-		flags: append([]flag{
+  flowrun history -n 5 --format json
+  flowrun history etl/ nightly --remote`,
+		flags: slices.Concat([]flag{
 			countFlag(&o.limit, "limit", 0, "list only the N newest", "n").tellGiven(&o.limited),
-		}, c.outputFlags()...),
+			c.configFlag(),
+		}, c.remoteFlags("list the runs on the server"), c.outputFlags()),
 		run: func() error { return c.history(o) },
 	}
 }
 
 func (c *invocation) history(o *historyOptions) error {
+	switch {
+	case c.server.remote:
+		return c.interruptible(func(ctx context.Context) error { return c.remoteHistory(ctx, o) })
+	case len(c.args) > 0:
+		return fmt.Errorf("unexpected argument %q; history takes a project only with --remote", c.args[0])
+	}
+	if err := c.server.checkLocal(); err != nil {
+		return err
+	}
 	home, err := record.FindHome(c.getenv)
 	if err != nil {
 		return err
@@ -54,6 +72,27 @@ func (c *invocation) history(o *historyOptions) error {
 		return jsonout.History(c.Stdout, infos)
 	}
 	return c.print(c.style(c.Stdout).History(infos))
+}
+
+func (c *invocation) remoteHistory(ctx context.Context, o *historyOptions) error {
+	server, err := c.connectFrom(c.arg(0), true)
+	if err != nil {
+		return err
+	}
+	defer server.close()
+	if !o.limited {
+		o.limit = 20
+	}
+	runs, err := server.History(ctx, server.local, c.arg(1), o.limit)
+	switch {
+	case err != nil:
+		return err
+	case c.json():
+		return jsonout.RemoteHistory(c.Stdout, runs)
+	case len(runs) == 0:
+		return c.print("there are no such runs on " + server.URL + "\n")
+	}
+	return c.print(c.style(c.Stdout).RemoteHistory(runs))
 }
 
 // namedRun returns the run of the first argument.

@@ -30,6 +30,7 @@ type invocation struct {
 	// versionText is nil unless --server-version is given, and version is what it says.
 	versionText *string
 	version     release.Version
+	server      serverOptions
 	// logDir is no part of any project.
 	logDir string
 

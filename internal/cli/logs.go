@@ -2,13 +2,17 @@ package cli
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"flowrun/internal/output/console"
 	"flowrun/internal/phrase"
 	"flowrun/internal/record"
+	"flowrun/internal/remote"
 	"flowrun/runner/event"
 )
 
@@ -20,32 +24,56 @@ func logsCommand(c *invocation) *command {
 		argsUsage: "[RUN [JOB]]",
 		arguments: []argument{{aRun}, {aJob}},
 		description: `RUN is a number from flowrun history, or last: the latest run started from this folder,
-which is the default.
+which is the default. With --remote it is the server's id, and Ctrl-C leaves the run going.
 
 Examples:
   flowrun logs --follow
   flowrun logs last load
-  flowrun logs last load --calls`,
-		flags: append([]flag{
+  flowrun logs last load --calls
+  flowrun logs 5120 --remote -f`,
+		flags: slices.Concat([]flag{
 			switchFlag(&follow, "follow", "go on until a run in progress ends", "f"),
 			switchFlag(&calls, "calls", "show each call of a client, with its command line and its SQL"),
-			c.verboseFlag(),
-		}, c.outputFlags()...),
+			c.verboseFlag(), c.configFlag(),
+		}, c.remoteFlags("read the run from the server"), c.outputFlags()),
 		run: func() error { return c.logs(follow, calls) },
 	}
 }
 
 func (c *invocation) logs(follow, calls bool) error {
+	switch {
+	case c.server.remote && calls:
+		return errors.New("--calls cannot be used with --remote: only a run on this machine records its calls")
+	case c.server.remote:
+		return c.interruptible(func(ctx context.Context) error { return c.remoteLogs(ctx, follow) })
+	}
+	if err := c.server.checkLocal(); err != nil {
+		return err
+	}
 	run, err := c.namedRun()
 	if err != nil {
 		return err
 	}
 	// What was recorded is masked already.
 	c.Stdout = unmasked(c.Stdout)
-	job := c.arg(1)
-	shown := func(id string) bool { return !calls && (job == "" || id == job) }
+	shown := func(job string) bool { return !calls && c.wantsLogOf(job) }
 	replay := run.NewReplay(record.ReplayOptions{Follow: follow, Output: shown})
-	var observer event.Observer
+	summary, err := replay.Feed(c.logView(run.ID(), calls, replay.LogPath))
+	c.noteInProgress(run.ID(), summary)
+	return err
+}
+
+func (c *invocation) wantsLogOf(job string) bool { return c.arg(1) == "" || c.arg(1) == job }
+
+func (c *invocation) noteInProgress(id string, summary event.Summary) {
+	if summary.Status == event.Running {
+		c.complain("run %s is in progress; --follow shows the rest as it comes", id)
+	}
+}
+
+// logView returns what shows the run with that id. logPath may be nil.
+func (c *invocation) logView(id string, calls bool, logPath func(job string) string) (observer event.Observer) {
+	job := c.arg(1)
 	switch {
 	case calls && c.json():
 		observer = &callLog{invocation: c, events: c.jsonEvents()}
@@ -55,17 +83,59 @@ func (c *invocation) logs(follow, calls bool) error {
 		observer = c.jsonEvents()
 	case job == "":
 		observer = console.NewRun(c.Stdout, console.RunOptions{
-			Style: c.style(c.Stdout), Verbose: c.verbose, GitHub: c.onGitHub(), LogPath: replay.LogPath,
+			Style: c.style(c.Stdout), Verbose: c.verbose, GitHub: c.onGitHub(), LogPath: logPath,
 		})
 	}
 	if job != "" {
-		observer = &jobLog{invocation: c, job: job, run: run.ID(), events: observer}
+		observer = &jobLog{invocation: c, job: job, run: id, events: observer}
 	}
-	summary, err := replay.Feed(observer)
-	if summary.Status == event.Running {
-		c.complain("run %s is in progress; --follow shows the rest as it comes", run.ID())
+	return observer
+}
+
+// remoteLogs shows a coordinator's actions one after the other.
+func (c *invocation) remoteLogs(ctx context.Context, follow bool) error {
+	server, err := c.connectFrom("", false)
+	if err != nil {
+		return err
 	}
-	return err
+	defer server.close()
+	id, err := c.remoteID(server)
+	if err != nil {
+		return err
+	}
+	// Events are masked before they are shown.
+	c.Stdout = unmasked(c.Stdout)
+	shown := map[string]bool{}
+	for {
+		parts, more, err := server.Parts(ctx, id)
+		for _, part := range parts {
+			if err == nil && !shown[part] {
+				shown[part] = true
+				err = c.remoteLog(ctx, server, part, follow)
+			}
+		}
+		if err != nil || !more || !follow {
+			return err
+		}
+		if err := remote.Sleep(ctx, 5*time.Second); err != nil {
+			return err
+		}
+	}
+}
+
+func (c *invocation) remoteLog(ctx context.Context, server *connection, id string, follow bool) error {
+	// A run may print the passwords among its parameters. Its logs can be read even if those cannot.
+	if run, err := server.Describe(ctx, id); err == nil {
+		c.secrets.LearnEntries(run.Params)
+	}
+	view := c.secrets.Observer(c.logView(id, false, nil))
+	follower := remote.Follower{Server: server, ID: id, Run: id, Output: c.wantsLogOf, Once: !follow}
+	summary, err := follower.Follow(ctx, view)
+	if err != nil || summary.Status == event.Running {
+		c.noteInProgress(id, summary)
+		return err
+	}
+	return view.Observe(summary)
 }
 
 // jobLog passes on one job's output: bare, or with its other events if there is an observer for them.

@@ -23,6 +23,8 @@ type System struct {
 	Version string
 
 	secrets *secret.Masker
+	// password is the server's, which Env no longer holds.
+	password string
 }
 
 func (s System) getenv(name string) string {
@@ -32,6 +34,15 @@ func (s System) getenv(name string) string {
 		}
 	}
 	return ""
+}
+
+// withoutPassword takes the server's password out of the environment, so that no job inherits it.
+func (s System) withoutPassword() System {
+	s.password = s.getenv(passwordVariable)
+	s.Env = slices.DeleteFunc(slices.Clone(s.Env), func(pair string) bool {
+		return strings.HasPrefix(pair, passwordVariable+"=")
+	})
+	return s
 }
 
 // exitCode is an error whose cause has been shown already.
@@ -48,7 +59,7 @@ const (
 
 // Main runs one command line, given without the program's name, and returns the exit code.
 func Main(args []string, system System) int {
-	system = system.masked(args)
+	system = system.withoutPassword().masked(args)
 	err := (&invocation{System: system}).dispatch(args)
 	code, shown := errors.AsType[exitCode](err)
 	switch {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"slices"
 
@@ -54,7 +55,12 @@ func (c *invocation) pack(output string) error {
 	verdict, result := archive.Project.Verdict(engine.Request{}), pack.Result{Output: output}
 	stopsPacking := func(f diag.Finding) bool { return f.Severity == diag.Error && !f.Packable }
 	if !slices.ContainsFunc(verdict.Findings, stopsPacking) {
-		if result, err = writeArchive(archive); err != nil {
+		// No signal may leave half a zip behind.
+		err = c.interruptible(func(ctx context.Context) (err error) {
+			result, err = archive.Write(ctx)
+			return err
+		})
+		if err != nil {
 			return err
 		}
 	}
@@ -67,15 +73,4 @@ func (c *invocation) pack(output string) error {
 		return exitFailed
 	}
 	return err
-}
-
-// writeArchive catches signals, so that none leaves half a zip behind.
-func writeArchive(archive *pack.Archive) (pack.Result, error) {
-	signals := watchSignals()
-	defer signals.release()
-	result, err := archive.Write(signals.ctx)
-	if code, interrupted := signals.exitCode(); interrupted && err != nil {
-		return result, code
-	}
-	return result, err
 }

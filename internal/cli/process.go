@@ -16,6 +16,8 @@ func RunProcess(version string) int {
 	// Each running job holds a thread, and -j may be past the 10,000 at which Go would crash.
 	debug.SetMaxThreads(math.MaxInt32)
 	system := System{Stdout: os.Stdout, Stderr: os.Stderr, Env: environment(), Version: buildVersion(version)}
+	// The programs that flowrun starts for itself inherit the process's own environment.
+	_ = os.Unsetenv(passwordVariable)
 	return Main(os.Args[1:], system)
 }
 

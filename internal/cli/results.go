@@ -35,6 +35,8 @@ func (o *resultOptions) resultFlags() []flag {
 	}
 }
 
+func (o *resultOptions) wantsResults() bool { return o.summary.name+o.junit.name+o.report.name != "" }
+
 // results gathers the runs of one command, which may overlap, for --summary, --junit and --report.
 type results struct {
 	mutex sync.Mutex

@@ -34,20 +34,24 @@ with the rest of its batch.
 Examples:
   flowrun retry
   flowrun retry --from render -n
-  flowrun retry 12 -p table=orders --stub export`,
+  flowrun retry 12 -p table=orders --stub export
+  flowrun retry 5120 --remote`,
 		flags: slices.Concat(c.projectFlags(), []flag{
 			switchFlag(&o.DryRun, "dry-run", "show what would run, and why; start nothing", "n"),
 			listFlag(&o.Selection.From, "from", aJob, "also run JOB and all that comes after it"),
 			listFlag(&o.keep, "keep", aJob, "keep what JOB did, although it has changed"),
 			switchFlag(&o.batch, "batch", "also retry the other runs of RUN's batch"),
 			switchFlag(&o.keepGoing, "keep-going", "go on with a backfill after a date that fails"),
-		}, o.flowFlags(), o.executionFlags(c)),
+		}, o.flowFlags(), o.executionFlags(c), c.remoteFlags("retry the server's run with that id, on the server")),
 		run: func() error { return c.retry(o) },
 	}
 }
 
 func (c *invocation) retry(o *retryOptions) error {
-	if err := checkPlatform(); err != nil {
+	if c.server.remote {
+		return c.retryRemote(o)
+	}
+	if err := cmp.Or(c.server.checkLocal(), checkPlatform()); err != nil {
 		return err
 	}
 	run, err := c.namedRun()

@@ -20,6 +20,7 @@ import (
 
 func runCommand(c *invocation) *command {
 	o := newRunOptions()
+	var like *string
 	return &command{
 		name:      "run",
 		summary:   "run a flow here, as the server would",
@@ -31,19 +32,37 @@ Examples:
   flowrun run etl/ nightly -p dt=2020-06-26
   flowrun run etl/nightly.flow --dry-run
   flowrun run etl/ --from dws_sales --stub-missing
-  flowrun run etl.zip --skip 'export_*' -j 2 > run.log`,
+  flowrun run etl.zip --skip 'export_*' -j 2 > run.log
+  flowrun run etl/ nightly --remote
+  flowrun run etl/ --like 5120`,
 		flags: slices.Concat(
 			c.projectFlags(), []flag{switchFlag(&o.All, "all", "run every flow in turn"), c.atFlag()},
-			o.selectionFlags(), o.flowFlags(), dateFlags(&o.Dates), o.executionFlags(c)),
-		run: func() error { return c.run(o) },
+			o.selectionFlags(), o.flowFlags(), dateFlags(&o.Dates), o.executionFlags(c),
+			c.remoteFlags("run the deployed flow on the server"), []flag{
+				switchFlag(&o.detach, "detach", "with --remote, print the server's id and return"),
+				optionalFlag(&like, "like", "ID", "run here with the parameters, clock and skips of the server's run ID"),
+			}),
+		run: func() error { return c.run(o, like) },
 	}
 }
 
-func (c *invocation) run(o *runOptions) error {
-	if o.All && len(c.args) > 1 {
-		return errors.New("name a flow or use --all, not both")
-	}
+func (c *invocation) run(o *runOptions, like *string) error {
 	o.keepGoing = true
+	switch {
+	case o.All && len(c.args) > 1:
+		return errors.New("name a flow or use --all, not both")
+	case like != nil && (c.server.remote || o.All):
+		return errors.New("--like repeats one of the server's runs on this machine, so it excludes --remote and --all")
+	case c.server.remote:
+		return c.runRemote(o)
+	case o.detach:
+		return errors.New("--detach needs --remote")
+	case like != nil:
+		return c.runLike(*like, o)
+	}
+	if err := c.server.checkLocal(); err != nil {
+		return err
+	}
 	o.At = c.at
 	return c.withFlowsToRun(func(project *engine.Project, flows []*flow.Flow) error {
 		return c.runFlows(project, flows, o)
@@ -124,10 +143,14 @@ func (c *invocation) warnOfPlan(batch *plan.Batch) {
 }
 
 func (c *invocation) dryRun(batch *plan.Batch) error {
-	plans := batch.DryRun()
 	if len(batch.Flows) > 0 {
 		c.warn(c.style(c.Stderr).FindingLines(batch.Project, batch.Project.FindingsOf(batch.Flows)))
 	}
+	return c.showPlans(batch)
+}
+
+func (c *invocation) showPlans(batch *plan.Batch) error {
+	plans := batch.DryRun()
 	if c.json() {
 		c.warn(c.style(c.Stderr).Settings(batch.Settings(batch.Request)))
 		return jsonout.Plans(c.Stdout, plans)
@@ -146,8 +169,12 @@ func (c *invocation) announce(batch *plan.Batch) {
 	if !project.Features().FailureActions && batch.Request.OnFailure != engine.FailureActions()[0] {
 		c.complain("--on-failure has no effect on Oozie, where each action's error transition decides")
 	}
+	c.warnOfParameters(batch)
+}
+
+func (c *invocation) warnOfParameters(batch *plan.Batch) {
 	for _, f := range batch.Flows {
-		if needed := project.Parameters(f, batch.Request); len(needed) > 0 {
+		if needed := batch.Project.Parameters(f, batch.Request); len(needed) > 0 {
 			c.warn(fmt.Sprintf("flow %s seems to need %s; a job that lacks a value fails\n",
 				console.EscapeControls(f.Name), console.EscapeControls(console.ParameterFlags(needed))))
 		}

@@ -19,6 +19,8 @@ type runOptions struct {
 	onFailure                      string
 	inPlace, strict                bool
 	timeout, jobTimeout, killGrace time.Duration
+	// detach leaves a run to the server as soon as it has started.
+	detach bool
 	// keepGoing starts the next run although one has failed.
 	keepGoing bool
 	// A retry inherits the flags that are not given.

@@ -11,8 +11,10 @@ import (
 
 // interrupts turns the first signal into a stop, and a second into the end of the grace.
 type interrupts struct {
-	ctx     context.Context
-	again   chan struct{}
+	ctx   context.Context
+	again chan struct{}
+	// leave ends with the second signal, or a hang-up. Neither is a reason to cancel a run on a server.
+	leave   context.Context
 	release func()
 }
 
@@ -40,7 +42,8 @@ func watchSignals() *interrupts {
 	// Uncaught, SIGPIPE would end flowrun and leave the jobs running. Caught, it is a failed write that stops them.
 	signal.Notify(brokenPipe, syscall.SIGPIPE)
 	ctx, cancel := context.WithCancelCause(context.Background())
-	i := &interrupts{ctx: ctx, again: make(chan struct{}), release: func() {
+	leave, leaveNow := context.WithCancelCause(context.Background())
+	i := &interrupts{ctx: ctx, leave: leave, again: make(chan struct{}), release: func() {
 		signal.Stop(signals)
 		signal.Stop(brokenPipe)
 		close(signals)
@@ -49,13 +52,19 @@ func watchSignals() *interrupts {
 		first, ok := <-signals
 		if !ok {
 			cancel(nil)
+			leaveNow(nil)
 			return
 		}
-		cancel(interruption{first.(syscall.Signal)})
+		cause := interruption{first.(syscall.Signal)}
+		if first == syscall.SIGHUP {
+			leaveNow(cause)
+		}
+		cancel(cause)
 		// A closing terminal sends several hang-ups, which must not count as a second Ctrl-C.
 		for next := range signals {
 			if next != syscall.SIGHUP {
 				close(i.again)
+				leaveNow(cause)
 				// If flowrun is still here then, it is stuck behind a reader, and a third signal must end it.
 				time.AfterFunc(2*time.Second, func() { signal.Stop(signals) })
 				return
@@ -68,4 +77,20 @@ func watchSignals() *interrupts {
 func (i *interrupts) exitCode() (exitCode, bool) {
 	cause, interrupted := errors.AsType[interruption](context.Cause(i.ctx))
 	return exitSignal + exitCode(cause.signal), interrupted
+}
+
+// interruptible hands do a context that a signal ends, so that do can clean up.
+func (c *invocation) interruptible(do func(context.Context) error) error {
+	signals := watchSignals()
+	defer signals.release()
+	err := do(signals.ctx)
+	code, interrupted := signals.exitCode()
+	if !interrupted || err == nil {
+		return err
+	}
+	// Such an error may say in what state the work was left.
+	if _, bare := err.(interruption); !bare {
+		c.complain("%v", err)
+	}
+	return code
 }

@@ -37,7 +37,11 @@ func (p *Project) Match(flows []*flow.Flow, patterns []string) (map[string]bool,
 	if len(patterns) == 0 {
 		return nil, nil
 	}
-	ids := p.allIDs(flows)
+	return MatchIDs(p.allIDs(flows), patterns)
+}
+
+// MatchIDs is Match among ids.
+func MatchIDs(ids, patterns []string) (map[string]bool, error) {
 	picked := map[string]bool{}
 	for _, text := range splitPatterns(ids, patterns) {
 		// A name may itself hold a star.

@@ -32,6 +32,8 @@ type Request struct {
 	// Firing is the coordinator's action that this run carries out, or nil. AssumeInputs takes its inputs to be ready.
 	Firing       *Firing
 	AssumeInputs bool
+	// OnServer means that a real server is to run it, with its own clock, paths and programs.
+	OnServer bool
 	// Label tells this run from the others of one command.
 	Label string
 
@@ -59,6 +61,9 @@ func (r *Request) pinnedTime() time.Time {
 
 // substitutions returns what stands in for the server's paths and programs in a run.
 func (p *Project) substitutions(request Request) flow.Substitutions {
+	if request.OnServer {
+		return flow.Substitutions{}
+	}
 	return flow.Substitutions{Paths: p.Paths, Programs: p.Config.Substitutes(p.Source), Root: request.Root}
 }
 

@@ -149,7 +149,7 @@ func (f Firing) UTC() string { return f.Time.UTC().Format("2006-01-02T15:04Z") }
 
 // Ready reports whether the firing's inputs are in the cluster that request sees.
 func (f Firing) Ready(request Request) bool {
-	if request.AssumeInputs {
+	if request.AssumeInputs || request.OnServer {
 		return true
 	}
 	coordinator := f.Schedule.coordinator

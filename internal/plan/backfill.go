@@ -100,7 +100,9 @@ func (b *Batch) addDates(backfill Backfill) error {
 }
 
 func (f Backfill) request(common engine.Request, date Date) engine.Request {
-	common.PinClock(date.At)
+	if !common.OnServer {
+		common.PinClock(date.At)
+	}
 	common.Params = f.Params(common.Params, date)
 	common.Label = date.Value
 	return common
@@ -111,9 +113,12 @@ func (b *Batch) checkDateSeen(f *flow.Flow, backfill Backfill) error {
 	distant := Date{At: backfill.Dates[0].At.AddDate(1, 1, 1).Add(time.Hour)}
 	// StepDates has checked the pattern.
 	distant.Value, _ = java.FormatDate(distant.At, backfill.Pattern)
+	// The real clock must not count as a difference between the dates.
+	common := b.Request
+	common.PinClock(common.Start)
 	var requests []engine.Request
 	for _, date := range slices.Insert(slices.Clone(backfill.Dates), 1, distant) {
-		requests = append(requests, backfill.request(b.Request, date))
+		requests = append(requests, backfill.request(common, date))
 	}
 	if f.Broken != nil || b.Project.TellsApart(f, requests) {
 		return nil
@@ -122,6 +127,10 @@ func (b *Batch) checkDateSeen(f *flow.Flow, backfill Backfill) error {
 	if needed := b.Project.Parameters(f, requests[0]); len(needed) == 1 {
 		advice = fmt.Sprintf("did you mean --date-param %s?", needed[0])
 	}
-	return fmt.Errorf("%w, so every run of flow %q would do the same: "+
-		"none gets the parameter %s or the run's clock; %s", ErrDateUnseen, f.Name, backfill.Param, advice)
+	clock := " or the run's clock"
+	if common.OnServer {
+		clock = ", and the server's clock cannot be set"
+	}
+	return fmt.Errorf("%w, so every run of flow %q would do the same: none gets the parameter %s%s; %s",
+		ErrDateUnseen, f.Name, backfill.Param, clock, advice)
 }

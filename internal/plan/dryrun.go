@@ -15,7 +15,9 @@ func (b *Batch) DryRun() []engine.Plan {
 	scripts := b.Project.Scripts(b.Request)
 	for i, run := range b.Runs {
 		plans[i] = b.Project.Plan(run.Flow, run.Request)
-		MarkStubsAndMissing(plans[i], b.Project.Tree, b.Stubs, run.Request)
+		if !run.Request.OnServer {
+			MarkStubsAndMissing(plans[i], b.Project.Tree, b.Stubs, run.Request)
+		}
 		markClients(plans[i].Steps, scripts)
 	}
 	return plans

@@ -10,9 +10,11 @@ import (
 	"slices"
 
 	"flowrun/flow"
+	"flowrun/internal/config"
 	"flowrun/internal/engine"
 	"flowrun/internal/localfs"
 	"flowrun/internal/phrase"
+	"flowrun/internal/secret"
 	"flowrun/runner/event"
 	"flowrun/runner/stub"
 )
@@ -28,6 +30,8 @@ type Options struct {
 	At *string
 	// Backfill, if set, runs a flow that has no coordinator once for each date.
 	Backfill *Backfill
+	// WholeCoordinators makes one run for each flow of a coordinator, and leaves its actions to a server.
+	WholeCoordinators bool
 	// Slots is how many actions may run at once, for a coordinator that sets no limit.
 	Slots int
 }
@@ -113,7 +117,8 @@ func (b *Batch) addFlows(options Options) error {
 	}
 	inTurn := &Lane{Width: 1}
 	for _, f := range b.Flows {
-		if !slices.ContainsFunc(coordinators, func(s *engine.Schedule) bool { return s.Flow == f }) {
+		starts := func(s *engine.Schedule) bool { return s.Flow == f }
+		if options.WholeCoordinators || !slices.ContainsFunc(coordinators, starts) {
 			b.Add(f, b.Request, inTurn)
 		}
 	}
@@ -123,6 +128,8 @@ func (b *Batch) addFlows(options Options) error {
 		return b.severalFlows()
 	case unasked:
 		return fmt.Errorf("%w, or use --all", b.severalFlows())
+	case len(coordinators) > 0 && options.WholeCoordinators:
+		return nil
 	case len(coordinators) > 0 && options.At != nil && !options.Dates.Given():
 		return b.addActionsAt(coordinators, options)
 	case len(coordinators) > 0:
@@ -165,16 +172,21 @@ func (r Run) Missed(summary event.Summary) (missed []event.JobResult) {
 
 // Settings says what is in force for one of the runs.
 func (b *Batch) Settings(request engine.Request) event.Settings {
-	settings := event.Settings{
-		Server: b.Project.Server, Files: b.Project.Config.FileNames(), Params: map[string]string{},
-		Stubs: len(b.Stubs.List), StubMissing: b.Stubs.Missing, StubClients: b.Stubs.Clients,
-	}
+	settings := SettingsOf(b.Project.Server, b.Project.Config, request, b.Project.Secrets)
+	settings.Stubs = len(b.Stubs.List)
+	settings.StubMissing = b.Stubs.Missing
+	settings.StubClients = b.Stubs.Clients
+	return settings
+}
+
+// SettingsOf says what is in force for a run without stubs.
+func SettingsOf(server string, files config.Config, request engine.Request, secrets *secret.Masker) event.Settings {
+	settings := event.Settings{Server: server, Files: files.FileNames(), Params: map[string]string{}}
 	for i, name := range settings.Files {
 		if filepath.IsAbs(name) {
 			settings.Files[i] = localfs.Shorten(name)
 		}
 	}
-	secrets := b.Project.Secrets
 	for _, entry := range request.Params.Entries() {
 		settings.Params[entry.Key] = secrets.Value(entry.Key, entry.Value)
 	}

@@ -31,6 +31,8 @@ type Info struct {
 	event.Outcome
 	// End is zero while the run goes on. For an interrupted one it is when its journal was last written.
 	End time.Time
+	// remoteID is that of the last line.
+	remoteID string
 	// Active means that a process still holds the run, even if its end is recorded.
 	Active bool
 	// Err is why the status is Unreadable.
@@ -111,6 +113,37 @@ func (h Home) Find(name, dir string) (Info, error) {
 	return Info{}, errors.New("no run was started from this folder; name one by its number in flowrun history")
 }
 
+// LastRemote returns a server's id for the latest run that was started on it from dir.
+func (h Home) LastRemote(server, dir string) (string, error) {
+	runs, err := h.Runs()
+	if err != nil {
+		return "", err
+	}
+	const help = "name one by its id in flowrun history --remote"
+	dir = localfs.RealPath(dir)
+	for _, run := range runs {
+		if info := run.Info(); info.Server == server && localfs.RealPath(info.StartedIn) == dir {
+			if id := info.RemoteID(); id != "" {
+				return id, nil
+			}
+			return "", fmt.Errorf("run %s was cut off before the server gave its id; %s", run.ID(), help)
+		}
+	}
+	return "", fmt.Errorf("no run on %s was started from this folder; %s", server, help)
+}
+
+// RemoteID returns the server's id for the run, or "" if it has none.
+func (i Info) RemoteID() string {
+	if i.Server == "" || i.remoteID != "" {
+		return i.remoteID
+	}
+	replay := i.NewReplay(ReplayOptions{})
+	if _, err := replay.Feed(event.Observers{}); err != nil || replay.tally == nil {
+		return ""
+	}
+	return replay.tally.Remote
+}
+
 // Info reads only the two ends of the journal, however long it is.
 func (r Run) Info() Info {
 	info := Info{Run: r}
@@ -140,6 +173,7 @@ func (i *Info) read() error {
 	case end != nil:
 		i.Outcome = end.Outcome
 		i.End = end.End
+		i.remoteID = end.Remote
 	case i.Active:
 		i.Status = event.Running
 	default:

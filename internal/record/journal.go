@@ -25,6 +25,8 @@ type Origin struct {
 	Flow      string    `json:"flow"`
 	Label     string    `json:"label,omitempty"`
 	Time      time.Time `json:"time"`
+	// Server is the address of the one on which the run took place, or "" for this machine.
+	Server string `json:"server,omitempty"`
 	// RetryOf is the run that this one continues.
 	RetryOf string `json:"retryOf,omitempty"`
 	// ClusterOf is the run whose stand-in cluster this one uses in place of its own.

@@ -70,6 +70,10 @@ func (f Follower) Follow(ctx context.Context, observer event.Observer) (event.Su
 	}
 	for pause := firstPause; ; pause = min(pause*3/2, longestPause) {
 		state, err := w.update(ctx)
+		if err != nil && stop != nil && f.Stop.Err() != nil && ctx.Err() == nil {
+			// Ctrl-C also ends the reader of a pipe, which must not keep the run from being cancelled.
+			_ = f.Server.Cancel(ctx, f.ID)
+		}
 		if err != nil || state.Ended || f.Once {
 			return w.summary(state, err), err
 		}
@@ -133,10 +137,12 @@ func Sleep(ctx context.Context, pause time.Duration) error {
 }
 
 func (w *following) cancel(ctx context.Context) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
 	w.stopped = context.Cause(w.Stop)
 	refusal := w.persist(ctx, func() error { return w.Server.Cancel(ctx, w.ID) })
 	if refusal == nil {
-		// Ctrl-C also ends the reader of a pipe, which must not keep the run from being cancelled.
 		return w.note(event.Info, "%v: cancelling %s on the server, and waiting for its end", w.stopped, w.ID)
 	}
 	if state, err := w.update(ctx); err == nil && state.Ended {

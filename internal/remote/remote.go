@@ -10,6 +10,7 @@ import (
 	"flowrun/flow"
 	"flowrun/flow/props"
 	"flowrun/internal/config"
+	"flowrun/internal/diff"
 	"flowrun/internal/engine"
 	"flowrun/runner/event"
 )
@@ -20,7 +21,8 @@ type Server interface {
 	// Version returns what the server says that it is, which need not be a release number, or "".
 	Version(ctx context.Context) (string, error)
 
-	// Download puts the server's copy of the project in an empty folder. The error may wrap ErrNotDeployed.
+	// Download puts the server's copy of the project in an empty folder. The error may wrap ErrNotDeployed,
+	// or ErrNoCopy if this user or this server allows runs but no download.
 	Download(ctx context.Context, local *engine.Project, dir string) (*Copy, error)
 	// Losses names all that deploying would destroy, and that the project does not hold. It changes nothing.
 	Losses(ctx context.Context, release Release) ([]string, error)
@@ -51,6 +53,7 @@ type Server interface {
 // The errors on which a command acts.
 var (
 	ErrNotDeployed    = errors.New("the server does not have the project")
+	ErrNoCopy         = errors.New("flowrun cannot read the server's copy")
 	ErrNothingToRetry = errors.New("there is nothing to retry")
 )
 
@@ -92,6 +95,16 @@ type Release struct {
 	Schedules []config.Schedule
 	// Replaces is nil if the server does not have the project yet.
 	Replaces *Copy
+}
+
+// Deployment is what deploy has found and done.
+type Deployment struct {
+	Server  string        `json:"server"`
+	Changes []diff.Change `json:"changes"`
+	Losses  []string      `json:"losses"`
+	// Done are the steps that were completed, and Deployed means that those are all.
+	Done     []string `json:"done"`
+	Deployed bool     `json:"deployed"`
 }
 
 // Request asks for one run.

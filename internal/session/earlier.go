@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -33,6 +34,10 @@ type earlierRun struct {
 }
 
 func openEarlier(run record.Info) (e *earlierRun, err error) {
+	if run.Server != "" {
+		return nil, fmt.Errorf("run %s took place on %s; retry it there with flowrun retry --remote %s, "+
+			"or run it here with flowrun run --like %[3]s", run.ID(), run.Server, cmp.Or(run.RemoteID(), "ID"))
+	}
 	if run.Active {
 		return nil, fmt.Errorf("run %s is in progress; watch it with: flowrun logs %[1]s --follow", run.ID())
 	}

@@ -29,6 +29,8 @@ type Backend interface {
 type Session struct {
 	Home    record.Home
 	Backend Backend
+	// Server is the address of a Remote backend's, and otherwise "".
+	Server  string
 	Secrets *secret.Masker
 	// Settings says what is in force for a request.
 	Settings func(engine.Request) event.Settings
@@ -208,7 +210,7 @@ func (q *queue) pruneCutOffRuns() {
 func (q *queue) origin(run plan.Run, settings event.Settings) record.Origin {
 	origin := record.Origin{
 		Project: run.Request.Project, Flow: run.Flow.Name, Label: run.Request.Label, Time: time.Now(),
-		Batch: q.batch, Index: run.Index, StartsBatch: q.batch == "" && len(q.NotStarted) > 1,
+		Server: q.Server, Batch: q.batch, Index: run.Index, StartsBatch: q.batch == "" && len(q.NotStarted) > 1,
 	}
 	origin.Params = make(map[string]string, len(settings.Params))
 	for key, value := range settings.Params {

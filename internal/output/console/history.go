@@ -17,19 +17,13 @@ func (s Style) History(runs []record.Info) string {
 		{text: "TIME", right: true}, {text: "PROJECT"},
 	})}
 	for _, run := range runs {
-		name, started, took := run.Flow, "", ""
-		if run.Label != "" {
-			name += " for " + run.Label
-		}
-		if !run.Time.IsZero() {
-			started = run.Time.Local().Format(time.DateTime)
-		}
-		if !run.End.IsZero() {
-			took = duration(max(run.End.Sub(run.Time), 0))
-		}
+		started, took := timeAndDuration(run.Time, run.End)
 		var remarks []string
 		if len(run.Params) > 0 {
 			remarks = append(remarks, parameters(run.Params))
+		}
+		if id := run.RemoteID(); id != "" {
+			remarks = append(remarks, "on the server as "+id)
 		}
 		if run.RetryOf != "" {
 			remarks = append(remarks, "retry of "+run.RetryOf)
@@ -38,12 +32,23 @@ func (s Style) History(runs []record.Info) string {
 			remarks = append(remarks, phrase.Shorten(run.Reason, 100))
 		}
 		rows = append(rows, []cell{
-			{text: run.ID()}, {text: started}, {text: name},
+			{text: run.ID()}, {text: started}, {text: labelled(run.Flow, run.Label)},
 			s.statusCell(run.Status),
 			{text: took, right: true}, {text: run.Project}, {text: strings.Join(remarks, "; "), paint: s.faint},
 		})
 	}
 	return table(rows)
+}
+
+// timeAndDuration leaves empty what a run does not have yet.
+func timeAndDuration(start, end time.Time) (started, took string) {
+	if !start.IsZero() {
+		started = start.Local().Format(time.DateTime)
+	}
+	if !start.IsZero() && !end.IsZero() {
+		took = duration(max(end.Sub(start), 0))
+	}
+	return started, took
 }
 
 // Cleaned says what clean removed, or would.

@@ -141,8 +141,11 @@ func (r *Run) begin(out []byte, began event.Began) []byte {
 		return out
 	}
 	out = fmt.Appendf(out, "%s: %s", r.Style.title(began.Flow, began.Label), phrase.Count(jobs, "job"))
-	if began.Run != "" {
+	if began.Run != "" && began.Run != began.Remote {
 		out = append(out, ", run "+began.Run...)
+	}
+	if began.Remote != "" {
+		out = append(out, ", on the server as "+EscapeControls(began.Remote)...)
 	}
 	return append(out, "\n"+r.Style.Settings(began.Settings)...)
 }

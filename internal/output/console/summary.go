@@ -43,10 +43,14 @@ func (r *Run) summary(s event.Summary) string {
 }
 
 func (s Style) title(name, label string) string {
-	if label != "" {
-		name += " for " + label
+	return s.bold("flow " + EscapeControls(labelled(name, label)))
+}
+
+func labelled(flow, label string) string {
+	if label == "" {
+		return flow
 	}
-	return s.bold("flow " + EscapeControls(name))
+	return flow + " for " + label
 }
 
 func (r *Run) resultTable(jobs []event.JobResult) string {

@@ -23,11 +23,14 @@ func History(out io.Writer, runs []record.Info) error {
 		RetryOf string            `json:"retryOf,omitempty"`
 		Params  map[string]string `json:"params,omitempty"`
 		Batch   string            `json:"batch,omitempty"`
+		Server  string            `json:"server,omitempty"`
+		Remote  string            `json:"remote,omitempty"`
 	}
 	rows := make([]run, len(runs))
 	for i, r := range runs {
 		rows[i] = run{
 			r.ID(), r.Flow, r.Label, r.Status, r.Reason, r.Time, r.End, r.Project, r.Dir, r.RetryOf, r.Params, r.Batch,
+			r.Server, r.RemoteID(),
 		}
 	}
 	return write(out, struct {

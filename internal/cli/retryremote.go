@@ -1,0 +1,143 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"flowrun/flow"
+	"flowrun/flow/props"
+	"flowrun/internal/engine"
+	"flowrun/internal/output/jsonout"
+	"flowrun/internal/plan"
+	"flowrun/internal/remote"
+	"flowrun/runner/event"
+)
+
+// remoteRetry is what a retry on the server is to do, with one entry in each list for each run.
+type remoteRetry struct {
+	batch    plan.Batch
+	requests []remote.RetryRequest
+	previews []plan.RetryPreview
+}
+
+func (c *invocation) retryRemote(o *retryOptions) error {
+	if len(o.keep) > 0 || o.batch {
+		return errors.New("--keep and --batch cannot be used with --remote: " +
+			"the server keeps every job that succeeded, and knows no batches")
+	}
+	if err := c.checkRemoteFlags(o.runOptions); err != nil {
+		return err
+	}
+	server, err := c.connectFrom("", false)
+	if err != nil {
+		return err
+	}
+	defer server.close()
+	if err := c.checkRealRun(server.settings, o.runOptions); err != nil {
+		return err
+	}
+	id, err := c.remoteID(server)
+	if err != nil {
+		return err
+	}
+	r := &remoteRetry{batch: plan.Batch{Project: server.local}}
+	if err := c.interruptible(func(ctx context.Context) error { return c.planRetry(ctx, server, id, o, r) }); err != nil {
+		return err
+	}
+	switch {
+	case o.DryRun && c.json():
+		return jsonout.RetryPreviews(c.Stdout, r.previews)
+	case len(r.requests) == 0:
+		c.complain("there is nothing to retry: no job of %s has failed or been left undone", id)
+		return nil
+	case o.DryRun:
+		return c.print(c.style(c.Stdout).RetryPreviews(r.previews))
+	}
+	o.keepGoing = true
+	start := func(ctx context.Context, run plan.Run) (string, []event.Note, error) {
+		request := r.requests[run.Index]
+		retried, err := server.Retry(ctx, request)
+		notes := []event.Note{{Level: event.Info, Text: "retrying " + request.ID + ", with its parameters"}}
+		for _, text := range retried.Warnings {
+			notes = append(notes, event.Note{Level: event.Warning, Text: text})
+		}
+		return retried.ID, notes, err
+	}
+	return c.runOnServer(server, &r.batch, o.runOptions, start)
+}
+
+// planRetry asks the server what it would do for each part of a run.
+func (c *invocation) planRetry(
+	ctx context.Context, server *connection, id string, o *retryOptions, r *remoteRetry,
+) error {
+	parts, _, err := server.Parts(ctx, id)
+	if err != nil {
+		return err
+	}
+	inTurn := &plan.Lane{Width: 1}
+	for _, part := range parts {
+		run, err := server.Describe(ctx, part)
+		if err != nil {
+			return err
+		}
+		c.secrets.LearnEntries(run.Params)
+		f := run.Graph()
+		request, err := c.retryRequest(part, f, o)
+		if err != nil {
+			return err
+		}
+		request.DryRun = true
+		would, err := server.Retry(ctx, request)
+		if errors.Is(err, remote.ErrNothingToRetry) {
+			continue
+		} else if err != nil {
+			return err
+		}
+		request.DryRun = false
+		params := props.RunParams(slices.Concat(run.Params, request.Params))
+		r.batch.Add(f, engine.Request{Params: params, Label: run.Label, Project: run.Project, Now: time.Now}, inTurn)
+		r.requests = append(r.requests, request)
+		r.previews = append(r.previews, previewOf(run, f, would))
+		if o.DryRun {
+			for _, text := range would.Warnings {
+				c.complain("%s", text)
+			}
+		}
+	}
+	return nil
+}
+
+func (c *invocation) retryRequest(id string, f *flow.Flow, o *retryOptions) (request remote.RetryRequest, err error) {
+	request = remote.RetryRequest{ID: id, Params: c.params.Entries()}
+	if o.onFailureGiven {
+		request.OnFailure = o.onFailure
+	}
+	if request.Skip, err = engine.MatchIDs(flow.IDs(f.Nodes), o.Selection.Skip); err != nil {
+		return request, fmt.Errorf("--skip: %w", err)
+	}
+	if request.Again, err = engine.MatchIDs(flow.IDs(f.Nodes), o.Selection.From); err != nil {
+		return request, fmt.Errorf("--from: %w", err)
+	}
+	return request, nil
+}
+
+func previewOf(run remote.Run, f *flow.Flow, would remote.Retried) plan.RetryPreview {
+	preview := plan.RetryPreview{RetryOf: run.ID, Flow: run.Flow, Label: run.Label}
+	runs := map[string]bool{}
+	for _, job := range would.Jobs {
+		runs[job] = true
+	}
+	for _, node := range f.Nodes {
+		job := plan.JobPreview{Step: engine.Step{Node: node}, Runs: runs[node.ID], Reason: "left as it is"}
+		if job.Runs {
+			job.Reason = "on the server"
+		}
+		if !node.Embeds {
+			preview.Jobs = append(preview.Jobs, job)
+		}
+	}
+	return preview
+}

@@ -1,0 +1,249 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"flowrun/flow"
+	"flowrun/flow/props"
+	"flowrun/internal/config"
+	"flowrun/internal/engine"
+	"flowrun/internal/output/console"
+	"flowrun/internal/phrase"
+	"flowrun/internal/plan"
+	"flowrun/internal/remote"
+	"flowrun/internal/session"
+	"flowrun/runner/event"
+)
+
+// checkRemoteFlags refuses those that the server cannot act on.
+func (c *invocation) checkRemoteFlags(o *runOptions) error {
+	_, outputs := engine.SplitOutputs(c.params.Entries())
+	const noStubs, ownWay = "the server runs every job for real", "the server starts and stops its jobs in its own way"
+	for _, flag := range []struct {
+		given        bool
+		name, reason string
+	}{
+		{len(o.Stubs.Succeed) > 0, "--stub", noStubs + "; to leave one out, use --skip"},
+		{len(o.Stubs.Fail) > 0, "--stub-fail", noStubs},
+		{o.Stubs.Missing, "--stub-missing", noStubs},
+		{o.Stubs.Clients, "--stub-clients", noStubs},
+		{len(outputs) > 0, "-p JOB:KEY", "the server cannot be given a job's output"},
+		{len(c.mapFlags) > 0, "--map", "the server has its own paths"},
+		{c.at != nil, "--at", "the server has its own clock"},
+		{o.inPlace, "--in-place", ownWay},
+		{o.slotsGiven, "--jobs", ownWay},
+		{o.jobTimeout > 0, "--job-timeout", ownWay},
+		{o.killGrace != defaultKillGrace, "--kill-grace", ownWay},
+		{o.detach && o.timeout > 0, "--timeout", "with --detach, flowrun is not there to cancel the run"},
+		{o.detach && o.wantsResults(), "--detach", "flowrun would have no results to write"},
+	} {
+		if flag.given {
+			return fmt.Errorf("%s cannot be used with --remote: %s", flag.name, flag.reason)
+		}
+	}
+	return nil
+}
+
+// checkRealRun makes sure that a user who relies on stubs knows that there will be none.
+func (c *invocation) checkRealRun(settings config.Config, o *runOptions) error {
+	const text = "the stubs, paths and programs of " + config.FileName + " do not apply on the server"
+	switch {
+	case len(settings.Stubs) > 0 && !o.Stubs.NoConfig && !o.DryRun:
+		return errors.New(text + ", where every job runs for real; if you mean that, add --no-stubs")
+	case len(settings.Stubs)+len(settings.Paths)+len(settings.Programs) > 0:
+		c.complain(text)
+	}
+	return checkSettingsRead(settings)
+}
+
+// runRemote is run or backfill on the server.
+func (c *invocation) runRemote(o *runOptions) error {
+	if err := c.checkRemoteFlags(o); err != nil {
+		return err
+	}
+	var server *connection
+	var theirs *serverCopy
+	err := c.interruptible(func(ctx context.Context) (err error) {
+		if server, err = c.connectProject(ctx); err != nil {
+			return err
+		}
+		if err = c.checkRealRun(server.local.Config, o); err == nil {
+			theirs, err = c.deployedCopy(ctx, server)
+		}
+		return err
+	})
+	if server != nil {
+		defer server.close()
+	}
+	if err != nil {
+		return err
+	}
+	project := server.local
+	if theirs != nil {
+		defer theirs.close()
+		project = theirs.side.Project
+	}
+	batch, err := c.planRemote(server, project, o)
+	switch {
+	case err != nil:
+		return err
+	case o.DryRun:
+		return c.showPlans(batch)
+	}
+	return c.startRemote(server, batch, o)
+}
+
+// deployedCopy says how the server's copy differs. It returns nil if the local one has to stand in for it.
+func (c *invocation) deployedCopy(ctx context.Context, server *connection) (*serverCopy, error) {
+	theirs, err := c.download(ctx, server)
+	switch {
+	case errors.Is(err, remote.ErrNoCopy):
+		c.complain("%v; it may differ from yours", err)
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case theirs.Copy == nil:
+		theirs.close()
+		return nil, fmt.Errorf("%s does not have the project %q; put it there with flowrun deploy",
+			server.URL, server.Project)
+	case !theirs.side.Project.Runnable():
+		c.complain("flowrun cannot load the server's copy (%s), so it may differ from yours", theirs.Name)
+		theirs.close()
+		return nil, nil
+	}
+	if changes := c.changesOn(theirs, server.local); len(changes) > 0 {
+		c.complain("the server's copy (%s) differs from yours, and is the one that runs: %s; see: flowrun diff server",
+			theirs.Name, console.ChangesInBrief(changes))
+	}
+	return theirs, nil
+}
+
+func (c *invocation) planRemote(server *connection, project *engine.Project, o *runOptions) (*plan.Batch, error) {
+	if !project.Runnable() {
+		return nil, c.refuse(project)
+	}
+	name := c.arg(1)
+	// The file that the user named stands for its flow, and the server's zip knows nothing of that.
+	if named, err := server.local.FlowsToRun(""); name == "" && err == nil && len(named) == 1 &&
+		server.local.Source.File != "" && project.Source.File == "" {
+		name = named[0].Name
+	}
+	flows, err := project.FlowsToRun(name)
+	if err != nil {
+		return nil, fmt.Errorf("on the server, %w", err)
+	}
+	if len(flows) == 0 {
+		return nil, errors.New("the server's copy has no flow")
+	}
+	request, err := c.request(project)
+	if err != nil {
+		return nil, err
+	}
+	request.OnServer = true
+	request.OnFailure = o.onFailure
+	request.Outputs = nil
+	request.Project, _ = filepath.Abs(server.local.Source.Root)
+	options := o.Options
+	options.Stubs = plan.StubFlags{NoConfig: true}
+	options.WholeCoordinators = o.detach
+	batch, err := plan.Make(project, flows, request, options)
+	c.warnOfPlan(batch)
+	if err == nil {
+		c.noteSlips(batch)
+	}
+	return batch, err
+}
+
+func (c *invocation) startRemote(server *connection, batch *plan.Batch, o *runOptions) error {
+	project := batch.Project
+	if o.Backfill == nil {
+		c.warnOfParameters(batch)
+	}
+	period, err := o.Dates.Period(project.CoordinatorZone())
+	if err != nil {
+		return err
+	}
+	if len(project.Coordinators(batch.Flows)) > 0 {
+		// The server goes on to the next action, whether or not flowrun is there to show it.
+		o.keepGoing = true
+	} else if o.Backfill != nil && readsClock(batch) {
+		c.complain("flow %s also reads the clock, which on the server is today's for every date; "+
+			"a backfill on this machine sets it to the date", batch.Flows[0].Name)
+	}
+	return c.runOnServer(server, batch, o, func(ctx context.Context, run plan.Run) (string, []event.Note, error) {
+		id, err := server.Start(ctx, remote.Request{
+			Project: project, Flow: run.Flow, Request: run.Request, Period: period, Whole: o.detach,
+		})
+		return id, nil, err
+	})
+}
+
+func readsClock(batch *plan.Batch) bool {
+	now, later := batch.Runs[0].Request, batch.Runs[0].Request
+	now.PinClock(now.Start)
+	later.PinClock(now.Start.AddDate(1, 1, 1).Add(time.Hour))
+	return batch.Project.TellsApart(batch.Flows[0], []engine.Request{now, later})
+}
+
+func (c *invocation) runOnServer(server *connection, batch *plan.Batch, o *runOptions, start session.Start) error {
+	return c.runSession(batch, o, func(s *session.Session, interrupts *interrupts) {
+		s.Server = server.URL
+		s.Settings = func(request engine.Request) event.Settings {
+			return plan.SettingsOf(server.URL, server.settings, request, c.secrets)
+		}
+		s.Backend = &session.Remote{
+			Server: server, Start: start, Leave: interrupts.leave, Timeout: o.timeout, Detach: o.detach,
+		}
+	})
+}
+
+// runLike runs here what ran on the server. The command's own flags go on top.
+func (c *invocation) runLike(id string, o *runOptions) error {
+	var run remote.Run
+	err := c.interruptible(func(ctx context.Context) error {
+		server, err := c.connectProject(ctx)
+		if err != nil {
+			return err
+		}
+		defer server.close()
+		if run, err = server.Describe(ctx, id); err != nil {
+			return err
+		}
+		if !server.local.IsOozie() && !strings.EqualFold(run.Project, server.Project) {
+			return fmt.Errorf("%s is a run of the project %q, not of %q; if that is this one, say so with --project",
+				id, run.Project, server.Project)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	c.secrets.LearnEntries(run.Params)
+	c.params = props.RunParams(slices.Concat(run.Params, c.params.Entries()))
+	c.at = cmp.Or(c.at, new(cmp.Or(run.Nominal, run.Start).Format(time.RFC3339Nano)))
+	c.args = []string{c.arg(0), cmp.Or(c.arg(1), run.Flow)}
+	if !o.onFailureGiven {
+		o.onFailure = cmp.Or(run.OnFailure, o.onFailure)
+	}
+	o.At = c.at
+	return c.withFlowsToRun(func(project *engine.Project, flows []*flow.Flow) error {
+		skipped := slices.DeleteFunc(run.Skipped, func(job string) bool {
+			_, err := project.Match(flows, []string{job})
+			return err != nil
+		})
+		o.Selection.Skip = append(o.Selection.Skip, skipped...)
+		without := ""
+		if len(skipped) > 0 {
+			without = ", without " + phrase.List(skipped, 5)
+		}
+		c.complain("like %s on the server (%s): with its parameters, at %s%s", id, run.Status, *c.at, without)
+		return c.runFlows(project, flows, o)
+	})
+}

@@ -1,0 +1,243 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"golang.org/x/term"
+
+	"flowrun/flow/release"
+	"flowrun/internal/config"
+	"flowrun/internal/engine"
+	"flowrun/internal/localfs"
+	"flowrun/internal/output/console"
+	"flowrun/internal/record"
+	"flowrun/internal/remote"
+	"flowrun/internal/remote/azkaban"
+	"flowrun/internal/remote/oozie"
+)
+
+const passwordVariable = "FLOWRUN_PASSWORD"
+
+// serverOptions are the flags that say which server a command talks to.
+type serverOptions struct {
+	remote             bool
+	url, project, user string
+}
+
+func (c *invocation) serverFlags() []flag {
+	return []flag{
+		textFlag(&c.server.url, "server", "URL", "the URL of the Azkaban or Oozie server (default server.url)"),
+		textFlag(&c.server.project, "project", "NAME", "the project's NAME on Azkaban (default the folder's name)"),
+		textFlag(&c.server.user, "user", "NAME", "log in as NAME, with the password in "+passwordVariable+" or typed"),
+	}
+}
+
+// remoteFlags are for a command that works on this machine unless it is told otherwise.
+func (c *invocation) remoteFlags(usage string) []flag {
+	return append([]flag{switchFlag(&c.server.remote, "remote", usage)}, c.serverFlags()...)
+}
+
+// checkLocal keeps a command that was meant for the server from acting here.
+func (o serverOptions) checkLocal() error {
+	if o != (serverOptions{}) {
+		return errors.New("--server, --project and --user have no effect on this machine; add --remote")
+	}
+	return nil
+}
+
+// connection is the server that a command talks to.
+type connection struct {
+	remote.Server
+	config.Remote
+	settings config.Config
+	// local is the project at hand. It is nil for a command that needs none, and found none.
+	local *engine.Project
+}
+
+func (s *connection) close() {
+	if s.local != nil {
+		s.local.Source.Close()
+	}
+}
+
+// connect makes no call yet. local may be nil.
+func (c *invocation) connect(all config.Config, local *engine.Project) (*connection, error) {
+	settings := all.Remote
+	if c.server.url != "" {
+		address, err := config.ParseAddress(c.server.url)
+		if err != nil {
+			return nil, fmt.Errorf("--server is not the address of a server; %w", err)
+		}
+		if settings.URL != "" && address != settings.URL && settings.WebHDFS != "" {
+			return nil, fmt.Errorf("server.webhdfs belongs to %s, not to %s; "+
+				"give both addresses of the other cluster in a file, with --config", settings.URL, address)
+		}
+		settings.URL = address
+	}
+	if settings.URL == "" {
+		return nil, errors.New("name the server with --server URL, or with url: under server: in " + config.FileName)
+	}
+	settings.User = cmp.Or(c.server.user, settings.User, c.user())
+	settings.Project = cmp.Or(c.server.project, settings.Project)
+	// Oozie's web application always has this name.
+	isOozie := strings.HasSuffix(settings.URL, "/oozie")
+	if local != nil {
+		settings.Project = cmp.Or(settings.Project, local.Tree.Name)
+		isOozie = local.IsOozie()
+	}
+	if remote.IsExposed(settings.URL) {
+		c.complain("%s is plain HTTP, so others on the network can read what is sent, a password too", settings.URL)
+	}
+	options := remote.Options{
+		Remote: settings, Env: c.Env, Session: c.sessionFile(settings),
+		Password: sync.OnceValues(func() (string, error) { return c.askPassword(settings) }),
+		Warn:     func(text string) { c.complain("%s", text) },
+	}
+	newClient := azkaban.New
+	if isOozie {
+		newClient = oozie.New
+	}
+	return &connection{newClient(options), settings, all, local}, nil
+}
+
+func (c *invocation) sessionFile(settings config.Remote) remote.SessionFile {
+	home, err := record.FindHome(c.getenv)
+	if err != nil {
+		return remote.SessionFile{}
+	}
+	learn := func(session string) { c.secrets.Learn("token", session) }
+	return remote.NewSessionFile(filepath.Join(string(home), "sessions"), settings.URL, settings.User, learn)
+}
+
+func (c *invocation) askPassword(settings config.Remote) (password string, err error) {
+	password = c.password
+	if password == "" {
+		prompt := console.EscapeControls(fmt.Sprintf("Password of %s at %s: ", settings.User, settings.URL))
+		password, err = readPassword(prompt)
+	}
+	// A password that is the user's name is no secret, and masking it would damage the logs.
+	if password != settings.User {
+		c.secrets.Learn("password", password)
+	}
+	return password, err
+}
+
+// readPassword uses raw mode, in which Ctrl-C is a key and so cannot leave the terminal without its echo.
+func readPassword(prompt string) (string, error) {
+	stdin := int(os.Stdin.Fd())
+	state, err := term.MakeRaw(stdin)
+	if err != nil {
+		return "", errors.New("there is no terminal on which to ask for the password; set " + passwordVariable)
+	}
+	defer func() { _ = term.Restore(stdin, state) }()
+	password, err := term.NewTerminal(struct {
+		io.Reader
+		io.Writer
+	}{os.Stdin, os.Stderr}, "").ReadPassword(prompt)
+	if err != nil {
+		_, _ = os.Stderr.WriteString("\r\n")
+		return "", errors.New("no password was given")
+	}
+	return password, nil
+}
+
+// connectFrom is for a command that can do without a project. It must be closed.
+// Without a path it looks for one only if it needs its name, or if the current folder has settings.
+func (c *invocation) connectFrom(path string, needsName bool) (*connection, error) {
+	settings, err := config.InFolder(".", c.configs)
+	if err != nil && path == "" {
+		return nil, err
+	}
+	var local *engine.Project
+	if path != "" || len(settings.Files) > 0 || needsName && c.server.project == "" {
+		// The current folder may hold several projects, or none.
+		switch local, err = c.load(path); {
+		case err != nil && path != "":
+			return nil, err
+		case err == nil && local.Kind == "" && path == "":
+			local.Source.Close()
+			local = nil
+		case err == nil:
+			settings = local.Config
+		}
+	}
+	return c.connect(settings, local)
+}
+
+// connectProject loads the project of the first argument as the server's release reads it. It must be closed.
+func (c *invocation) connectProject(ctx context.Context) (*connection, error) {
+	local, err := c.load(c.arg(0))
+	if err != nil {
+		return nil, err
+	}
+	server, err := c.connect(local.Config, local)
+	if err == nil {
+		err = c.followVersion(ctx, server)
+	}
+	if err != nil {
+		local.Source.Close()
+		return nil, err
+	}
+	return server, nil
+}
+
+// followVersion takes the server's word for its release only if the user has stated none: a build can call itself
+// anything.
+func (c *invocation) followVersion(ctx context.Context, server *connection) error {
+	answer, err := server.Version(ctx)
+	if err != nil {
+		return err
+	}
+	local := server.local
+	stated := local.Config.Azkaban.Version
+	version, err := release.Parse(answer)
+	hinted := local.Config
+	hinted.Azkaban.Version, hinted.Oozie.Version = version, version
+	switch known := err == nil && engine.CheckVersion(local.Source, hinted) == nil; {
+	case stated.String() != "":
+		if known && !version.SameRelease(stated) {
+			c.complain("the server calls itself %s; flowrun follows %s, as you stated", answer, local.Server)
+		}
+	case known:
+		c.version = version
+		return c.reload(server)
+	default:
+		c.complain("the server does not name a release that flowrun knows (%q), so flowrun follows %s; "+
+			"state the right one with version: under server:", answer, local.Server)
+	}
+	return nil
+}
+
+// reload reads the project again, with the parameters and the version as they are now.
+func (c *invocation) reload(server *connection) error {
+	again, err := c.load(c.arg(0))
+	if err == nil {
+		server.close()
+		server.local = again
+	}
+	return err
+}
+
+// remoteID returns the first argument, or else the server's id for the latest run that was started from this folder.
+func (c *invocation) remoteID(server *connection) (string, error) {
+	if id := c.arg(0); id != "" && id != "last" {
+		return id, nil
+	}
+	home, err := record.FindHome(c.getenv)
+	if err != nil {
+		return "", err
+	}
+	dir, err := os.Getwd()
+	if err != nil {
+		return "", fmt.Errorf("cannot tell the current folder: %w", localfs.Cause(err))
+	}
+	return home.LastRemote(server.URL, dir)
+}

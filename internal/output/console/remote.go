@@ -1,0 +1,49 @@
+package console
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"flowrun/internal/diff"
+	"flowrun/internal/phrase"
+	"flowrun/internal/remote"
+)
+
+// RemoteHistory writes a line for each run on a server.
+func (s Style) RemoteHistory(runs []remote.Run) string {
+	rows := [][]cell{s.header([]cell{
+		{text: "ID"}, {text: "STARTED"}, {text: "FLOW"}, {text: "STATUS"}, {text: "TIME", right: true}, {text: "USER"},
+	})}
+	for _, run := range runs {
+		started, took := timeAndDuration(run.Start, run.End)
+		rows = append(rows, []cell{
+			{text: run.ID}, {text: started}, {text: labelled(run.Flow, run.Label)},
+			s.statusCell(run.Status),
+			{text: took, right: true}, {text: run.User},
+		})
+	}
+	return table(rows)
+}
+
+// Deployment writes what deploying changes, and what it would destroy.
+func (s Style) Deployment(d remote.Deployment) string {
+	var out strings.Builder
+	out.WriteString(s.Diff(d.Changes))
+	for _, loss := range d.Losses {
+		fmt.Fprintf(&out, "%s %s\n", s.red("loss:"), EscapeControls(loss))
+	}
+	return out.String()
+}
+
+// ChangesInBrief names the first few changes, for one line.
+func ChangesInBrief(changes []diff.Change) string {
+	names := make([]string, len(changes))
+	for i, change := range changes {
+		names[i] = change.What
+		if owner := cmp.Or(change.Job, change.Flow); owner != "" {
+			names[i] += " (" + owner + ")"
+		}
+	}
+	return phrase.List(names, 3)
+}
