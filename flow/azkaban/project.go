@@ -135,4 +135,6 @@ type Trigger struct {
 	Cron     string
 	Pos      diag.Pos
 	Schedule *cron.Schedule
+	// Waits says how long it waits, and for what, by the name of each setting.
+	Waits map[string]string
 }

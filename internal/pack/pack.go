@@ -21,6 +21,7 @@ import (
 
 // Options say where the zip goes, and how the project is judged.
 type Options struct {
+	// Output is "" for a zip that is only looked at.
 	Output string
 	// Settings and Params are what the project is validated with.
 	Settings config.Config

@@ -19,6 +19,9 @@ import (
 )
 
 func (a *Archive) checkOutput() error {
+	if a.options.Output == "" {
+		return nil
+	}
 	name := a.options.Output
 	if !isZipName(name) {
 		return fmt.Errorf("the server takes only a name that ends in .zip, not %q", name)

@@ -95,7 +95,21 @@ func (r *flowReader) checkSchedule(t triggerFields) *azkaban.Trigger {
 		r.Refuse(diag.RuleBadTrigger, value.ValuePos, "a schedule cannot have seconds").
 			WithHelp("make its first field 0")
 	}
-	return &azkaban.Trigger{Cron: value.Value, Pos: value.ValuePos, Schedule: schedule}
+	return &azkaban.Trigger{Cron: value.Value, Pos: value.ValuePos, Schedule: schedule, Waits: t.waits()}
+}
+
+func (t triggerFields) waits() map[string]string {
+	waits := map[string]string{}
+	if t.maxWait != nil {
+		waits["maxWaitMins"] = t.maxWait.Value
+	}
+	for _, d := range t.dependencies {
+		waits["dependency "+d.name.Text] = d.kind.Text
+		for key, value := range d.params {
+			waits["dependency "+d.name.Text+" parameter "+key] = value
+		}
+	}
+	return waits
 }
 
 func (r *flowReader) checkTriggerDependencies(t triggerFields) {

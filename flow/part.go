@@ -1,0 +1,16 @@
+package flow
+
+// Part is a flow or one of its nodes as it is written, in a form in which two versions can be compared.
+type Part struct {
+	// Job is "" for the flow itself. Outer is the node that holds this one, or "".
+	Job, Outer string
+	// Facts says all that decides what it does, by names that a person can read. The clock and paths of a run
+	// are not filled in. It is a function so that only one node's inherited properties are held at a time.
+	Facts func() Facts
+}
+
+// Facts are values by name.
+type Facts map[string]string
+
+// PropertyFact starts the name of a fact to which others can refer with ${...}.
+const PropertyFact = "property "
