@@ -170,7 +170,8 @@ linters:
           files: ["${base-path}/internal/diff/*.go", "!$test"]
           list-mode: lax
           allow: [flowrun/internal/lazyregexp$, flowrun/internal/phrase$, flowrun/internal/localfs$, flowrun/flow,
-            flowrun/internal/source$, flowrun/internal/config$, flowrun/internal/engine$, flowrun/internal/secret$]
+            flowrun/internal/source$, flowrun/internal/config$, flowrun/internal/engine$, flowrun/internal/secret$,
+            flowrun/internal/pack$]
           deny: *others
         scaffold:
           files: ["${base-path}/internal/scaffold/*.go", "!$test"]

@@ -43,7 +43,7 @@ func commands(c *invocation) []*command {
 	return []*command{
 		initCommand(c), runCommand(c), validateCommand(c), testCommand(c), backfillCommand(c),
 		explainCommand(c), listCommand(c), graphCommand(c), scheduleCommand(c), packCommand(c),
-		deployCommand(c), retryCommand(c), historyCommand(c), logsCommand(c), cancelCommand(c),
+		diffCommand(c), deployCommand(c), retryCommand(c), historyCommand(c), logsCommand(c), cancelCommand(c),
 		cleanCommand(c), completionCommand(c),
 	}
 }

@@ -1,0 +1,205 @@
+package diff
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"flowrun/flow"
+	"flowrun/internal/engine"
+	"flowrun/internal/localfs"
+	"flowrun/internal/pack"
+)
+
+// file is one that a side holds, or that its jobs reach beside it.
+type file struct {
+	// open is nil if the side lacks it.
+	open func() (io.ReadCloser, error)
+	// users are the jobs and flows that can be seen to use it.
+	users   []place
+	isShell bool
+	// packed means that a zip would hold it. local is the path of one outside the project.
+	packed bool
+	local  string
+}
+
+func (c *comparison) compareFiles() error {
+	now := time.Now()
+	before, oldErr := c.old.files(now)
+	after, newErr := c.new.files(now)
+	if err := cmp.Or(oldErr, newErr); err != nil {
+		return err
+	}
+	if (c.old.Project == nil || c.new.Project == nil) && len(c.old.parts)+len(c.new.parts) > 0 {
+		// The flows stand for all of a project that is new or gone.
+		return nil
+	}
+	for _, name := range keysOf(before, after) {
+		was, is := before[name], after[name]
+		known := true
+		if was.local == "" && is.local == "" {
+			c.old.findInside(name, &was, is)
+			c.new.findInside(name, &is, was)
+		} else {
+			known = was.local != is.local && c.old.findBeside(name, &was) && c.new.findBeside(name, &is)
+		}
+		named := len(was.users)+len(is.users) > 0
+		if !known || !named && (c.old.described[name] || c.new.described[name]) {
+			continue
+		}
+		// What a zip leaves out is often on one machine alone.
+		if was.local == "" && !was.packed && !is.packed && (was.open == nil || is.open == nil) {
+			continue
+		}
+		if err := c.compareFile(name, was, is); err != nil {
+			return fmt.Errorf("cannot read %s: %w", name, localfs.Cause(err))
+		}
+	}
+	return nil
+}
+
+// files lists what a zip of the project would hold, and what its jobs and definitions name.
+func (v *version) files(now time.Time) (map[string]file, error) {
+	p, files := v.Project, map[string]file{}
+	if p == nil {
+		return files, nil
+	}
+	kept, err := pack.Kept(p.Source, p.Config)
+	for _, entry := range kept {
+		if entry.Mode.IsRegular() {
+			files[entry.Path] = file{packed: true}
+		}
+	}
+	use := func(name string, isShell bool, users ...place) {
+		local := ""
+		if !filepath.IsLocal(name) {
+			local = name
+			if !localfs.IsAbs(name) {
+				local = filepath.Join(p.Tree.Dir, name)
+			}
+			name = v.nameBeside(local)
+		}
+		if name != "" {
+			f := files[name]
+			f.users = append(f.users, users...)
+			f.isShell = f.isShell || isShell
+			f.local = local
+			files[name] = f
+		}
+	}
+	root := localfs.Resolve(p.Source.Root)
+	request := engine.Request{Params: p.Params, Outputs: p.Outputs, Number: 1, Project: root, Root: root}
+	request.PinClock(now)
+	scripts := p.Scripts(request)
+	for _, f := range p.Project.Flows {
+		for _, step := range engine.Flatten(p.Steps(f, request)) {
+			for _, script := range scripts.Of(step) {
+				use(script.Name, script.Shell != nil, place{f.Name, step.ID})
+			}
+		}
+	}
+	for _, s := range p.Schedules {
+		if s.IsCoordinator() && s.Flow != nil {
+			use(s.File(), false, place{flow: s.Flow.Name})
+		}
+	}
+	for name := range p.Tree.Texts() {
+		if !filepath.IsLocal(name) && !v.described[name] {
+			use(name, false)
+		}
+	}
+	return files, err
+}
+
+// nameBeside names a file outside the project as any checkout would: by its path on the server, or else from the
+// project. It returns "" for a file that belongs to this machine.
+func (v *version) nameBeside(local string) string {
+	if v.Bare {
+		return ""
+	}
+	for _, mapping := range v.Project.Paths {
+		if inside, found := localfs.Inside(local, mapping.To); found && !mapping.InProject {
+			return strings.TrimSuffix(strings.TrimSuffix(mapping.From, "/")+"/"+filepath.ToSlash(inside), "/.")
+		}
+	}
+	top, _ := v.Project.Source.Top()
+	name, err := filepath.Rel(v.Project.Tree.Dir, local)
+	if err != nil || !localfs.StartsWith(local, top) {
+		return ""
+	}
+	return filepath.ToSlash(name)
+}
+
+// findBeside looks for a file by its nameBeside, and reports whether this side can say if there is one.
+func (v *version) findBeside(name string, f *file) bool {
+	if v.Bare {
+		return false
+	}
+	dir := v.Project.Tree.Dir
+	onServer := func(m flow.Mapping) string { return m.From }
+	mapping, rest, mapped := flow.LongestPrefix(v.Project.Paths, onServer, name, "")
+	switch {
+	case f.local != "":
+	case mapped:
+		f.local = filepath.Join(mapping.Local(dir), rest)
+	case strings.HasPrefix(name, "../"):
+		f.local = filepath.Join(dir, name)
+	default:
+		return false
+	}
+	if info, err := os.Stat(f.local); err == nil && info.Mode().IsRegular() {
+		f.open = func() (io.ReadCloser, error) { return os.Open(f.local) }
+		return true
+	}
+	// A revision knows nothing of what lies outside its repository.
+	top, _ := v.Project.Source.Top()
+	return localfs.StartsWith(f.local, top)
+}
+
+// findInside looks for a file in the project. A zip has all that is in it, as it lacks the include: that put it there.
+func (v *version) findInside(name string, f *file, other file) {
+	if v.Project == nil {
+		return
+	}
+	tree := v.Project.Tree
+	if entry, found := tree.Stat(name); f.packed || found && entry.Mode.IsRegular() && (tree.Zip || !other.packed) {
+		f.open = func() (io.ReadCloser, error) { return tree.Open(name) }
+	}
+}
+
+func (c *comparison) compareFile(name string, was, is file) error {
+	before, oldErr := read(name, was, was.isShell || is.isShell)
+	after, newErr := read(name, is, was.isShell || is.isShell)
+	if err := cmp.Or(oldErr, newErr); err != nil || before.digest == after.digest {
+		return err
+	}
+	c.old.learn(name, before)
+	c.new.learn(name, after)
+	var places []place
+	seen := map[place]bool{}
+	for _, at := range slices.Concat(is.users, was.users) {
+		if c.common[at] && !seen[at] {
+			places = append(places, at)
+		}
+		seen[at] = true
+	}
+	if len(places) == 0 {
+		if len(seen) > 0 && (was.open == nil || is.open == nil) {
+			// It comes or goes with the jobs that use it.
+			return nil
+		}
+		places = []place{{}}
+	}
+	changes := contentChanges(name, before, after)
+	for _, at := range places {
+		for _, change := range changes {
+			c.add(at, change)
+		}
+	}
+	return nil
+}
