@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"slices"
 	"strings"
@@ -31,8 +32,9 @@ Exits 0 if nothing differs, 1 if something does, and 2 if the two cannot be comp
 Examples:
   flowrun diff git:HEAD
   flowrun diff git:main etl/ --format markdown
-  flowrun diff released.zip etl/`,
-		flags: slices.Concat(c.projectFlags(), c.outputFlags(formatMarkdown)),
+  flowrun diff released.zip etl/
+  flowrun diff server etl/`,
+		flags: slices.Concat(c.projectFlags(), c.serverFlags(), c.outputFlags(formatMarkdown)),
 		run:   c.diff,
 	}
 }
@@ -75,21 +77,11 @@ func (c *invocation) diff() error {
 // compareOperands takes a folder as pack would write it, if the other side may be what pack wrote.
 func (c *invocation) compareOperands(operands [2]string, sides [2]diff.Side) (changes []diff.Change, err error) {
 	if server := slices.Index(operands[:], serverOperand); server >= 0 {
-		local := &sides[1-server]
-		if *local, _, err = c.asPacked(*local); err != nil {
-			return nil, err
-		}
-		if !local.Project.Runnable() {
-			return c.compareSides(operands, sides)
-		}
-		remote, cleanUp, err := c.serverSide(local.Project)
-		if err != nil {
-			return nil, err
-		}
-		defer cleanUp()
-		sides[server] = remote
-		sides[server].Bare = true
-		return c.compareSides(operands, sides)
+		err := c.interruptible(func(ctx context.Context) (err error) {
+			changes, err = c.compareWithServer(ctx, operands, sides, server)
+			return err
+		})
+		return changes, err
 	}
 	zip := slices.IndexFunc(sides[:], func(s diff.Side) bool { return s.Project != nil && s.Project.Tree.Zip })
 	if zip < 0 {

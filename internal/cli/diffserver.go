@@ -33,7 +33,7 @@ func (s *serverCopy) close() {
 }
 
 func (c *invocation) download(ctx context.Context, server *connection) (_ *serverCopy, err error) {
-	local, s := server.local, &serverCopy{}
+	local, s := server.local, &serverCopy{side: diff.Side{Bare: true}}
 	if s.dir, err = os.MkdirTemp("", "flowrun-"); err != nil {
 		return nil, fmt.Errorf("cannot make a folder in %s: %w", os.TempDir(), localfs.Cause(err))
 	}
@@ -81,19 +81,30 @@ func (c *invocation) editChanges(s *serverCopy) (changes []diff.Change) {
 	return changes
 }
 
-// serverSide returns the server's copy of a local project, and a function that cleans up.
-func (c *invocation) serverSide(local *engine.Project) (diff.Side, func(), error) {
+// compareWithServer fills in the side at that index with the server's copy of the other.
+func (c *invocation) compareWithServer(
+	ctx context.Context, operands [2]string, sides [2]diff.Side, index int,
+) ([]diff.Change, error) {
+	local := sides[1-index].Project
 	server, err := c.connect(local.Config, local)
 	if err != nil {
-		return diff.Side{}, nil, err
+		return nil, err
 	}
-	var theirs *serverCopy
-	err = c.interruptible(func(ctx context.Context) error {
-		theirs, err = c.download(ctx, server)
-		return err
-	})
+	if sides[1-index], _, err = c.asPacked(sides[1-index]); err != nil {
+		return nil, err
+	}
+	theirs, err := c.download(ctx, server)
 	if err != nil {
-		return diff.Side{}, nil, err
+		return nil, err
 	}
-	return theirs.side, theirs.close, nil
+	defer theirs.close()
+	sides[index] = theirs.side
+	changes, err := c.compareSides(operands, sides)
+	for _, edit := range c.editChanges(theirs) {
+		if index == 1 {
+			edit.Before, edit.After = edit.After, edit.Before
+		}
+		changes = append(changes, edit)
+	}
+	return changes, err
 }

@@ -13,6 +13,7 @@ import (
 	"flowrun/flow"
 	"flowrun/flow/props"
 	"flowrun/internal/config"
+	"flowrun/internal/diff"
 	"flowrun/internal/engine"
 	"flowrun/internal/output/console"
 	"flowrun/internal/phrase"
@@ -118,7 +119,9 @@ func (c *invocation) deployedCopy(ctx context.Context, server *connection) (*ser
 		theirs.close()
 		return nil, nil
 	}
-	if changes := c.changesOn(theirs, server.local); len(changes) > 0 {
+	// What cannot be packed is compared as it is.
+	ours, _, _ := c.asPacked(diff.Side{Project: server.local})
+	if changes := c.changesOn(theirs, ours.Project); len(changes) > 0 {
 		c.complain("the server's copy (%s) differs from yours, and is the one that runs: %s; see: flowrun diff server",
 			theirs.Name, console.ChangesInBrief(changes))
 	}
