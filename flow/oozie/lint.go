@@ -39,6 +39,7 @@ type linter struct {
 
 func (l *loader) lint(job *Job) lintResult {
 	l.visits[job.Pos.File]++
+	l.entry.jobs = append(l.entry.jobs, job)
 	l.nodesChecked += len(job.Nodes)
 	t := &linter{loader: l, job: job, undefined: map[string]bool{}, entered: job.enteredNodes()}
 	checkEntries(job.Global.config, l.Findings)

@@ -231,7 +231,10 @@ func (l *loader) loadTarget(t target, c conf.Conf, mounts Mounts) bool {
 		return false
 	}
 	l.entry.Definition = found.file
-	l.visits[found.file]++
+	l.visit(t.appPath, t.root, found)
+	if !c.Incomplete {
+		l.entry.target = t
+	}
 	if t.root == rootWorkflow {
 		l.loadWorkflow(Submission{AppPath: t.appPath, Conf: c, Mounts: mounts, At: t.at}, nil)
 		return true
@@ -245,6 +248,11 @@ func (l *loader) loadTarget(t target, c conf.Conf, mounts Mounts) bool {
 		l.loadCoordinator(root, "", c, found, nil)
 	}
 	return true
+}
+
+func (l *loader) visit(uri, root string, found located) {
+	l.visits[found.file]++
+	l.entry.placed = append(l.entry.placed, placed{uri, root, found.file, found.dir})
 }
 
 // afterSubmission runs the checks of something that the server reads only after it has accepted the submission.
@@ -266,7 +274,7 @@ func (l *loader) coordSettings(c conf.Conf, parent located) coord.Settings {
 			l.noteMissing("datasets file", include, at, c, parent.mounts)
 			return nil
 		}
-		l.visits[found.file]++
+		l.visit(include, rootDatasets, found)
 		return found.open(l.Findings)
 	}
 	return coord.Settings{Version: l.Server.Version, Zone: l.Server.Zone, Include: include}
@@ -280,7 +288,7 @@ func (l *loader) loadBundle(root *xmltree.Element, c conf.Conf, parent located) 
 			l.noteMissing("coordinator", member.AppPath, member.Pos, c, parent.mounts)
 			continue
 		}
-		l.visits[found.file]++
+		l.visit(member.AppPath, rootCoordinator, found)
 		l.afterSubmission(func() {
 			if root := found.open(l.Findings); root != nil {
 				l.loadCoordinator(root, member.Name, member.Props, found, bundle.Needs)
@@ -297,7 +305,7 @@ func (l *loader) loadCoordinator(root *xmltree.Element, name string, c conf.Conf
 	}
 	schedule := &Schedule{
 		Coordinator: coordinator, Name: cmp.Or(name, coordinator.Name), Mounts: parent.mounts,
-		Refused: findings.Fatal(),
+		Refused: findings.Fatal(), Entry: l.entry,
 	}
 	l.Schedules = append(l.Schedules, schedule)
 	appPath := ResolvePath(coordinator.AppPath, home(c))
@@ -306,7 +314,7 @@ func (l *loader) loadCoordinator(root *xmltree.Element, name string, c conf.Conf
 		l.noteMissing("workflow", coordinator.AppPath, coordinator.AppPathPos, c, parent.mounts)
 		return
 	}
-	l.visits[found.file]++
+	l.visit(coordinator.AppPath, rootWorkflow, found)
 	// The workflow's own mount goes first, as a guess may have put it where the coordinator's folder is.
 	schedule.Mounts = slices.Concat(found.mounts[len(parent.mounts):], parent.mounts)
 	l.afterSubmission(func() {

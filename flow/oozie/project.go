@@ -93,6 +93,11 @@ type Entry struct {
 	overBound bool
 	// properties are those with which it is submitted.
 	properties props.Stack
+	// target is what it submits. It is zero if no submission file says where the application is.
+	target target
+	// placed are the definitions that it starts or includes, and jobs the workflows among them.
+	placed []placed
+	jobs   []*Job
 }
 
 // Definitions returns the files of all that the entry starts or includes, sorted.
@@ -128,6 +133,7 @@ type Schedule struct {
 	Mounts Mounts
 	// Refused means that the coordinator's own definition cannot be used.
 	Refused bool
+	Entry   *Entry
 }
 
 // Submission is a request to start a workflow.

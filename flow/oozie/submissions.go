@@ -16,6 +16,13 @@ import (
 
 const standardSubmission = "job.properties"
 
+// The properties that name the application to submit.
+const (
+	WorkflowPathKey    = "oozie.wf.application.path"
+	CoordinatorPathKey = "oozie.coord.application.path"
+	BundlePathKey      = "oozie.bundle.application.path"
+)
+
 const pathKeys = `oozie\.(?:wf|coord|bundle)\.application\.path`
 
 var (
@@ -216,9 +223,9 @@ type applicationKind struct{ key, root string }
 
 func applicationKinds() []applicationKind {
 	return []applicationKind{
-		{"oozie.wf.application.path", rootWorkflow},
-		{"oozie.coord.application.path", rootCoordinator},
-		{"oozie.bundle.application.path", rootBundle},
+		{WorkflowPathKey, rootWorkflow},
+		{CoordinatorPathKey, rootCoordinator},
+		{BundlePathKey, rootBundle},
 	}
 }
 

@@ -1,6 +1,7 @@
 package oozie
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -94,6 +95,21 @@ func successors(n *Node) []*Node {
 func transition(element *xmltree.Element, attribute, label string) Transition {
 	attr, _ := element.Attr(attribute)
 	return Transition{Name: attr.Value, Pos: attr.Pos, Label: label, element: element}
+}
+
+// ParseWorkflow reads the graph of a definition that a server has accepted, whatever action types it holds.
+func ParseWorkflow(text string) (*Workflow, error) {
+	parsed, problem := xmltree.Parse("", text)
+	if problem != nil {
+		return nil, errors.New(problem.Message)
+	}
+	isHollow := func(e *xmltree.Element) bool {
+		return e.Name == KindAction && len(e.Children) == 0 || e.Name == KindDecision && e.Child("switch") == nil
+	}
+	if parsed.Root.Name != rootWorkflow || slices.ContainsFunc(parsed.Root.Children, isHollow) {
+		return nil, errors.New("it is not a workflow")
+	}
+	return readWorkflow(parsed.Root, &diag.Findings{}), nil
 }
 
 // readWorkflow reads a definition that has passed the schema.
