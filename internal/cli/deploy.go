@@ -108,6 +108,7 @@ func (c *invocation) prepareRelease(ctx context.Context, server *connection, zip
 	}
 	archive, err := pack.Prepare(local.Source, pack.Options{
 		Output: zip, Settings: local.Config, Params: c.params, Secrets: c.secrets,
+		User: server.User, Paths: c.paths, Repositories: &c.repositories,
 	})
 	if err != nil {
 		return remote.Release{}, err

@@ -28,6 +28,10 @@ type Options struct {
 	Params   *props.Layer
 	// Secrets learns the project's secrets, which its findings may quote. It may be nil.
 	Secrets *secret.Masker
+	// User, Paths and Repositories are as in engine.Options. Only an Oozie project needs them.
+	User         string
+	Paths        []config.Path
+	Repositories *engine.Repositories
 }
 
 // Change is one way in which the zip differs from the project.
@@ -72,6 +76,10 @@ func Prepare(from *source.Source, options Options) (*Archive, error) {
 	if err := a.pickFiles(); err != nil {
 		return nil, err
 	}
+	if engine.HoldsOozie(from) {
+		a.loadOozie()
+		return a, nil
+	}
 	if slices.ContainsFunc(from.Tree.Findings, isSeparator) {
 		a.Repaired = append(a.Repaired, Change{Message: `wrote / in place of \ between folders`})
 	}
@@ -96,6 +104,19 @@ func (a *Archive) load() {
 	packed := &source.Source{Tree: a.tree(), Location: source.Location{Root: a.from.Display(a.folder)}}
 	options := engine.Options{Config: a.options.Settings, Params: a.options.Params, Secrets: a.options.Secrets}
 	a.Project = engine.Load(packed, options)
+}
+
+// loadOozie repairs nothing, and keeps the project in its repository, as its files are copied as they are.
+func (a *Archive) loadOozie() {
+	from, o := a.from.Tree, a.options
+	tree := &flow.Tree{
+		Name: from.Name, Zip: from.Zip, Dir: from.Dir, Files: a.files, Open: from.Open, Findings: from.Findings,
+	}
+	tree.Sort()
+	a.Project = engine.Load(&source.Source{Tree: tree, Location: a.from.Location}, engine.Options{
+		Config: o.Settings, Params: o.Params, Secrets: o.Secrets,
+		User: o.User, Paths: o.Paths, Repositories: o.Repositories,
+	})
 }
 
 // tree is the zip as it stands. Each load needs a new one, as a tree keeps the text that it has read.
