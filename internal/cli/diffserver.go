@@ -33,7 +33,7 @@ func (s *serverCopy) close() {
 }
 
 func (c *invocation) download(ctx context.Context, server *connection) (_ *serverCopy, err error) {
-	local, s := server.local, &serverCopy{side: diff.Side{Bare: true}}
+	local, s := server.local, &serverCopy{side: diff.Side{Bare: !server.local.IsOozie()}}
 	if s.dir, err = os.MkdirTemp("", "flowrun-"); err != nil {
 		return nil, fmt.Errorf("cannot make a folder in %s: %w", os.TempDir(), localfs.Cause(err))
 	}
@@ -43,7 +43,11 @@ func (c *invocation) download(ctx context.Context, server *connection) (_ *serve
 		return s, nil
 	}
 	var opened *source.Source
-	if err == nil {
+	if err == nil && local.IsOozie() {
+		// The same file, if any, picks among its submissions.
+		at := source.Location{Root: s.Path, File: local.Source.File, Submission: local.Source.Submission}
+		opened, err = at.Open(nil, nil)
+	} else if err == nil {
 		opened, err = source.Open(s.Path)
 	}
 	if err != nil {

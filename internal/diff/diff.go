@@ -21,7 +21,7 @@ type Side struct {
 	Project *engine.Project
 	// Schedules are those of the settings, or those that a server has.
 	Schedules []config.Schedule
-	// Bare means that it has only the project's own files, as a server's copy does and any zip.
+	// Bare means that it has only the project's own files, as Azkaban's copy does and any zip.
 	// The files beside the project and the parameters of the settings are then not compared.
 	Bare bool
 }

@@ -72,7 +72,7 @@ type Options struct {
 
 // Copy is the server's copy of a project.
 type Copy struct {
-	// Path opens as a project. It is a zip, a folder or a submission file.
+	// Path opens as a project. It is a zip, or for Oozie a folder that is laid out as the local one.
 	Path string
 	// Name tells the user which copy it is, as in "version 3 of project etl".
 	Name      string
