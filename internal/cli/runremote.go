@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"flowrun/flow"
@@ -145,6 +146,12 @@ func (c *invocation) planRemote(server *connection, project *engine.Project, o *
 	if len(flows) == 0 {
 		return nil, errors.New("the server's copy has no flow")
 	}
+	for _, other := range project.Project.Flows {
+		if !slices.Contains(flows, other) && project.StartTogether([]*flow.Flow{flows[0], other}) {
+			return nil, fmt.Errorf("the server starts a bundle only as a whole, so %s would run too; name no flow",
+				other.Name)
+		}
+	}
 	request, err := c.request(project)
 	if err != nil {
 		return nil, err
@@ -180,12 +187,26 @@ func (c *invocation) startRemote(server *connection, batch *plan.Batch, o *runOp
 		c.complain("flow %s also reads the clock, which on the server is today's for every date; "+
 			"a backfill on this machine sets it to the date", batch.Flows[0].Name)
 	}
-	return c.runOnServer(server, batch, o, func(ctx context.Context, run plan.Run) (string, []event.Note, error) {
+	var action atomic.Pointer[string]
+	var started atomic.Int64
+	err = c.runOnServer(server, batch, o, func(ctx context.Context, run plan.Run) (string, []event.Note, error) {
 		id, err := server.Start(ctx, remote.Request{
 			Project: project, Flow: run.Flow, Request: run.Request, Period: period, Whole: o.detach,
 		})
+		started.Add(1)
+		if err == nil && run.Request.Firing != nil {
+			action.Store(&id)
+		}
 		return id, nil, err
 	})
+	// A signal that comes between two actions finds no run to cancel, and the coordinator would go on.
+	code, _ := errors.AsType[exitCode](err)
+	if id := action.Load(); id != nil && code > exitSignal && int(started.Load()) < len(batch.Runs) {
+		if err := server.Cancel(context.Background(), *id); err != nil {
+			c.complain("the coordinator of %s may still be running on the server: %v", *id, err)
+		}
+	}
+	return err
 }
 
 func readsClock(batch *plan.Batch) bool {
@@ -218,6 +239,9 @@ func (c *invocation) runLike(id string, o *runOptions) error {
 		defer server.close()
 		if run, err = server.Describe(ctx, id); err != nil {
 			return err
+		}
+		if server.local.IsOozie() {
+			run.Flow = server.local.FlowTitled(run.Flow)
 		}
 		if !server.local.IsOozie() && !strings.EqualFold(run.Project, server.Project) {
 			return fmt.Errorf("%s is a run of the project %q, not of %q; if that is this one, say so with --project",
