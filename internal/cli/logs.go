@@ -165,6 +165,10 @@ func (l *jobLog) Observe(ev event.Event) error {
 		wanted = ev.Job == l.job
 	case event.Note:
 		wanted = ev.Job == l.job
+		// Oozie has only its own lines on an action, and the way to what that printed.
+		if wanted && l.events == nil && l.server.remote && (ev.Level != event.Detail || l.verbose) {
+			l.complain("%s", ev.Text)
+		}
 	case event.Output:
 		if l.events == nil {
 			return l.print(string(ev.Lines))
