@@ -75,7 +75,7 @@ func startOozie(t *testing.T, version string) realOozie {
 	}
 	dir, err := filepath.Abs(repoRoot + "/testdata/engines")
 	must(t, err)
-	server := exec.Command(dir+"/bin/isolated", dir+"/oozie/serve", version)
+	server := exec.Command(dir+"/bin/isolated", dir+"/oozie/serve", version, "Replay")
 	server.Dir = t.TempDir()
 	server.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	log, err := os.Create(filepath.Join(server.Dir, "stderr"))

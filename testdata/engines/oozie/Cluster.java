@@ -8,7 +8,8 @@ public class Cluster {
         java.io.PrintStream ready = System.out;
         System.setOut(System.err);
         try {
-            new MiniDFSCluster.Builder(new Configuration()).nameNodePort(8020).build().waitActive();
+            new MiniDFSCluster.Builder(new Configuration()).nameNodePort(8020).nameNodeHttpPort(50070)
+                .build().waitActive();
             MiniMRYarnCluster yarn = new MiniMRYarnCluster("yarn");
             yarn.init(new Configuration());
             yarn.start();

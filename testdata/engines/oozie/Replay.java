@@ -33,7 +33,11 @@ public class Replay {
         PrintStream answers = System.out;
         System.setOut(System.err);
         try {
-            new Services().init();
+            Services services = new Services();
+            services.getConf().set("oozie.services.ext", NoCallbacks.class.getName());
+            // A coordinator starts no workflow, since only its schedule is wanted.
+            services.getConf().setInt("oozie.service.coord.default.concurrency", 0);
+            services.init();
             BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, "UTF-8"));
             for (String line; (line = requests.readLine()) != null; ) {
                 answers.println(JSONValue.toJSONString(answer(line.split("\t"))));

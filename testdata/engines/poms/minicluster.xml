@@ -11,5 +11,9 @@
         <exclusion><groupId>jdk.tools</groupId><artifactId>*</artifactId></exclusion>
       </exclusions>
     </dependency>
+    <!-- The version of Hadoop's release. Maven would pick an older one, with which the web services fail. -->
+    <dependency>
+      <groupId>org.apache.httpcomponents</groupId><artifactId>httpclient</artifactId><version>4.2.5</version>
+    </dependency>
   </dependencies>
 </project>

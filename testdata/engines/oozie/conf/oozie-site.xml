@@ -5,7 +5,4 @@
   <property><name>oozie.service.WorkflowAppService.system.libpath</name><value>/tmp/sharelib</value></property>
   <property><name>oozie.action.ship.launcher.jar</name><value>true</value></property>
   <property><name>oozie.launcher.default.memory.mb</name><value>256</value></property>
-  <property><name>oozie.services.ext</name><value>Replay$NoCallbacks</value></property>
-  <!-- A coordinator starts no workflow, since only its schedule is wanted. -->
-  <property><name>oozie.service.coord.default.concurrency</name><value>0</value></property>
 </configuration>

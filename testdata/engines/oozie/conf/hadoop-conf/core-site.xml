@@ -1,4 +1,4 @@
-<!-- All of Hadoop's settings. serve fills in the paths. -->
+<!-- All of Hadoop's settings. serve fills in the words between @ signs. -->
 <configuration>
   <property><name>fs.defaultFS</name><value>hdfs://namenode:8020</value></property>
   <property><name>hadoop.tmp.dir</name><value>@WORK@/tmp/hadoop</value></property>
@@ -19,6 +19,8 @@
   <property><name>yarn.resourcemanager.hostname</name><value>localhost</value></property>
   <property><name>yarn.nodemanager.hostname</name><value>localhost</value></property>
   <property><name>yarn.nodemanager.env-whitelist</name><value>JAVA_HOME,JAVA_TOOL_OPTIONS</value></property>
+  <property><name>yarn.log-aggregation-enable</name><value>@AGGREGATE@</value></property>
+  <property><name>yarn.log.server.url</name><value>http://localhost:19888/jobhistory/logs</value></property>
   <!-- Room for the launchers of a fork, on a disk that may be nearly full. -->
   <property>
     <name>yarn.resourcemanager.scheduler.class</name>
