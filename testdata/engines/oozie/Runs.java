@@ -81,14 +81,12 @@ class Runs {
     /** What the command printed in its last attempt, from the logs of the launcher's containers. */
     static List<String> stdout(WorkflowAction action) throws Exception {
         List<String> lines = new ArrayList<>();
-        for (File disk : new File("target/yarn").listFiles((dir, name) -> name.contains("logDir"))) {
-            File[] containers = new File(disk, application(action)).listFiles();
-            for (File container : containers == null ? new File[0] : containers) {
-                Path log = container.toPath().resolve("stdout");
-                if (Files.exists(log)) {
-                    Files.readAllLines(log).stream().filter(line -> line.startsWith(STDOUT_MARK))
-                        .forEach(line -> lines.add(line.substring(STDOUT_MARK.length())));
-                }
+        File[] containers = new File("containers", application(action)).listFiles();
+        for (File container : containers == null ? new File[0] : containers) {
+            Path log = container.toPath().resolve("stdout");
+            if (Files.exists(log)) {
+                Files.readAllLines(log).stream().filter(line -> line.startsWith(STDOUT_MARK))
+                    .forEach(line -> lines.add(line.substring(STDOUT_MARK.length())));
             }
         }
         return lines;
