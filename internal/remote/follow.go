@@ -257,7 +257,8 @@ func (w *following) steps(state State) (steps []step) {
 				add(end, event.Queued, i+2, true)
 			}
 		}
-		if now.Status != job.status && now.Status.Ended() {
+		// A disabled job that the run never reached does not become SKIPPED.
+		if now.Status != job.status && (now.Status.Ended() || state.Ended && now.Status == event.Disabled) {
 			add(cmp.Or(now.Updated, state.End, time.Now()), now.Status, 0, false)
 		}
 	}
