@@ -1,0 +1,172 @@
+package azkaban
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"flowrun/flow/azkaban"
+	"flowrun/internal/phrase"
+	"flowrun/internal/remote"
+)
+
+// These pace the calls that find out what has become of a start.
+const checkPause, checkTries = 500 * time.Millisecond, 5
+
+// Start implements remote.Server.
+func (c *client) Start(ctx context.Context, request remote.Request) (string, error) {
+	g, err := c.graph(ctx, c.Project, request.Flow.Name)
+	if err != nil {
+		return "", err
+	}
+	for _, id := range slices.Sorted(maps.Keys(request.Skipped)) {
+		if request.Skipped[id] && g.byPath[id] == nil {
+			return "", fmt.Errorf("cannot skip %s: the server's flow %s has no such job%s", id, g.FlowID,
+				phrase.DidYouMean(id, slices.Sorted(maps.Keys(g.byPath))))
+		}
+	}
+	return c.start(ctx, g, runOptions{
+		FlowParam:     paramMap(request.Params.Entries()),
+		FailureAction: failureActions()[cmp.Or(azkaban.FailureAction(request.OnFailure), azkaban.FinishRunning)],
+		Disabled:      g.disabled(request.Skipped),
+	})
+}
+
+func (c *client) start(ctx context.Context, g *tree, options runOptions) (string, error) {
+	before, err := c.executions(ctx, g.Project, g.FlowID, 1)
+	if err != nil {
+		return "", err
+	}
+	if err := c.checkParams(ctx, options.FlowParam); err != nil {
+		return "", err
+	}
+	id, err := c.executeAfterGap(ctx, g, options)
+	// Ctrl-C must not leave a run behind whose id is not known.
+	ctx = context.WithoutCancel(ctx)
+	if temporary, ok := errors.AsType[*remote.Temporary](err); isRefusal(err) || ok && temporary.NotSent {
+		return "", fmt.Errorf("flow %s was not started: %w", g.FlowID, err)
+	}
+	if err != nil {
+		return c.findStarted(ctx, g, options, before, err)
+	}
+	return id, c.readBack(ctx, id, options)
+}
+
+// executeAfterGap sends the start again only if it was refused for a run that has in fact ended.
+func (c *client) executeAfterGap(ctx context.Context, g *tree, options runOptions) (string, error) {
+	form := paramForm(options.FlowParam)
+	form.Set("project", g.Project)
+	form.Set("flow", g.FlowID)
+	form.Set("failureAction", options.FailureAction)
+	form.Set("concurrentOption", "skip")
+	if options.Disabled != nil {
+		text, _ := json.Marshal(options.Disabled)
+		form.Set("disabled", string(text))
+	}
+	for try := 1; ; try++ {
+		reply, err := c.call(context.WithoutCancel(ctx), "/executor", "executeFlow", form)
+		if err != nil {
+			return "", err
+		}
+		var answer struct {
+			ExecID         int
+			Error, Message string
+		}
+		_ = json.Unmarshal(reply.Body, &answer)
+		_, err = decode[struct{}](reply)
+		switch {
+		case answer.ExecID > 0:
+			return strconv.Itoa(answer.ExecID), nil
+		case err == nil && answer.ExecID < 0:
+			// A locked flow, or a full queue.
+			return "", refusef("the server says: %s", plain(answer.Message))
+		case !strings.Contains(answer.Error, "is already running") || try == gapTries:
+			return "", cmp.Or(err, errors.New("the server's answer names no execution"))
+		}
+		if err := c.awaitGap(ctx, g); err != nil {
+			return "", refusal{err}
+		}
+	}
+}
+
+// awaitGap pauses, unless the flow has a run that is really going.
+func (c *client) awaitGap(ctx context.Context, g *tree) error {
+	ids, err := c.running(ctx, g)
+	if err != nil {
+		return err
+	}
+	for _, id := range ids {
+		t, err := c.execution(ctx, strconv.Itoa(id))
+		if err != nil {
+			return err
+		}
+		if !t.hasEnded() {
+			return fmt.Errorf("it is already running on the server, as execution %d of %s; "+
+				"follow it with flowrun logs %[1]d --remote -f, or stop it with flowrun cancel %[1]d --remote",
+				id, plain(t.SubmitUser))
+		}
+	}
+	return remote.Sleep(ctx, gapPause)
+}
+
+// running lists the flow's runs that the server holds to be going, which it does for a moment after their end.
+func (c *client) running(ctx context.Context, t *tree) ([]int, error) {
+	answer, err := ask[struct{ ExecIDs []int }](ctx, c, "/executor", "getRunning",
+		url.Values{"project": {t.Project}, "flow": {t.FlowID}})
+	return answer.ExecIDs, err
+}
+
+// findStarted looks for the run of a start whose reply was lost: the user's only new one, with the same options.
+func (c *client) findStarted(
+	ctx context.Context, g *tree, options runOptions, before []tree, lost error,
+) (string, error) {
+	isOther := func(t tree) bool {
+		return len(before) > 0 && t.ExecID <= before[0].ExecID || !strings.EqualFold(t.SubmitUser, c.User)
+	}
+	for try := range checkTries {
+		time.Sleep(min(time.Duration(try), 1) * checkPause)
+		runs, _ := c.executions(ctx, g.Project, g.FlowID, 50)
+		runs = slices.DeleteFunc(runs, isOther)
+		if len(runs) != 1 {
+			continue
+		}
+		id := strconv.Itoa(runs[0].ExecID)
+		got, err := c.optionsOf(ctx, id)
+		if err == nil && options.takenAs(got) == nil && len(got.FlowParam) == len(options.FlowParam) {
+			c.Warn(fmt.Sprintf("the reply to the start was lost (%v), but execution %s is that run", lost, id))
+			return id, nil
+		}
+	}
+	// The cause is not wrapped, as no caller may take this for a call to make again.
+	return "", fmt.Errorf("flow %s may or may not have started, and the start was not sent again: %s; "+
+		"look for it with flowrun history --remote before you start it anew", g.FlowID, lost.Error())
+}
+
+// readBack cancels a run that the server has not taken as it was asked for.
+func (c *client) readBack(ctx context.Context, id string, options runOptions) error {
+	got, err := c.optionsOf(ctx, id)
+	for try := 1; try < checkTries && remote.IsTemporary(err); try++ {
+		time.Sleep(checkPause)
+		got, err = c.optionsOf(ctx, id)
+	}
+	if err != nil {
+		return fmt.Errorf("execution %s has started and is left running, but its options could not be checked: %s; "+
+			"follow it with flowrun logs %[1]s --remote -f", id, err.Error())
+	}
+	difference := options.takenAs(got)
+	if difference == nil {
+		return nil
+	}
+	if err := c.Cancel(ctx, id); err != nil {
+		return fmt.Errorf("%w; execution %s has started all the same: %s", difference, id, err.Error())
+	}
+	return fmt.Errorf("%w; execution %s was cancelled, but its first jobs may have run", difference, id)
+}
