@@ -156,7 +156,7 @@ func (c *caseProject) checkDryRun(t *testing.T, flow string) {
 }
 
 func (c *caseProject) checkRun(t *testing.T, want caseRun, oozie bool) {
-	code, out := c.runCommand(t, "run", want.args()...)
+	code, out := c.runCommand(t, "run", slices.Concat(want.args(), c.runFlags)...)
 	var last caseEvent
 	stdout := map[string][]string{}
 	for line := range bytes.Lines(out) {

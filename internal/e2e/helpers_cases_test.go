@@ -58,6 +58,8 @@ type caseProject struct {
 	path, home string
 	// version is the server's, or "" to state none.
 	version string
+	// runFlags are added to each run.
+	runFlags []string
 }
 
 // onVersion is the same project, held to the results of one of its versions.
