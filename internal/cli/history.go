@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"flowrun/internal/output/console"
 	"flowrun/internal/output/jsonout"
 	"flowrun/internal/record"
+	"flowrun/internal/remote"
 )
 
 type historyOptions struct {
@@ -85,6 +87,8 @@ func (c *invocation) remoteHistory(ctx context.Context, o *historyOptions) error
 	}
 	runs, err := server.History(ctx, server.local, c.arg(1), o.limit)
 	switch {
+	case errors.Is(err, remote.ErrNotDeployed):
+		return fmt.Errorf("%w; name the project's folder, or give its name with --project", err)
 	case err != nil:
 		return err
 	case c.json():

@@ -18,6 +18,8 @@ type retryOptions struct {
 	*runOptions
 	keep  []string
 	batch bool
+	// force accepts that the jobs of a retry on the server see another date.
+	force bool
 }
 
 func retryCommand(c *invocation) *command {
@@ -42,6 +44,7 @@ Examples:
 			listFlag(&o.keep, "keep", aJob, "keep what JOB did, although it has changed"),
 			switchFlag(&o.batch, "batch", "also retry the other runs of RUN's batch"),
 			switchFlag(&o.keepGoing, "keep-going", "go on with a backfill after a date that fails"),
+			switchFlag(&o.force, "force", "with --remote, retry although the jobs would see a later date"),
 		}, o.flowFlags(), o.executionFlags(c), c.remoteFlags("retry the server's run with that id, on the server")),
 		run: func() error { return c.retry(o) },
 	}

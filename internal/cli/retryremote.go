@@ -31,7 +31,7 @@ func (c *invocation) retryRemote(o *retryOptions) error {
 	if err := c.checkRemoteFlags(o.runOptions); err != nil {
 		return err
 	}
-	server, err := c.connectFrom("", false)
+	server, err := c.connectFrom("", true)
 	if err != nil {
 		return err
 	}
@@ -44,7 +44,8 @@ func (c *invocation) retryRemote(o *retryOptions) error {
 		return err
 	}
 	r := &remoteRetry{batch: plan.Batch{Project: server.local}}
-	if err := c.interruptible(func(ctx context.Context) error { return c.planRetry(ctx, server, id, o, r) }); err != nil {
+	err = c.interruptible(func(ctx context.Context) error { return c.planRetry(ctx, server, id, o, r) })
+	if err != nil {
 		return err
 	}
 	switch {
@@ -98,7 +99,13 @@ func (c *invocation) planRetry(
 		}
 		request.DryRun = false
 		params := props.RunParams(slices.Concat(run.Params, request.Params))
-		r.batch.Add(f, engine.Request{Params: params, Label: run.Label, Project: run.Project, Now: time.Now}, inTurn)
+		if would.NewClock && !o.force && !o.DryRun && c.seesLaterDate(server.local, run, params, would.Jobs) {
+			return fmt.Errorf("%s ran on %s, and its jobs would now work with today's date; "+
+				"give the date with -p, if the flow takes one, or add --force", part, run.Start.Format(time.DateOnly))
+		}
+		r.batch.Add(f, engine.Request{
+			Params: params, Label: run.Label, Project: run.Project, Now: time.Now, OnServer: true,
+		}, inTurn)
 		r.requests = append(r.requests, request)
 		r.previews = append(r.previews, previewOf(run, f, would))
 		if o.DryRun {
@@ -108,6 +115,32 @@ func (c *invocation) planRetry(
 		}
 	}
 	return nil
+}
+
+// seesLaterDate reports whether jobs would get another day from the clock than they did in run.
+// Without the flow at hand it cannot tell, and the retry only warns.
+func (c *invocation) seesLaterDate(local *engine.Project, run remote.Run, params *props.Layer, jobs []string) bool {
+	now := time.Now().In(run.Start.Location())
+	if run.Start.IsZero() || now.Format(time.DateOnly) == run.Start.Format(time.DateOnly) {
+		return false
+	}
+	if local == nil || !local.Runnable() {
+		return false
+	}
+	flows, err := local.Flows(run.Flow)
+	if err != nil {
+		return false
+	}
+	request, _ := c.request(local)
+	request.Params = params
+	request.Skipped = map[string]bool{}
+	for _, node := range flows[0].Nodes {
+		request.Skipped[node.ID] = !node.Embeds
+	}
+	for _, job := range jobs {
+		delete(request.Skipped, job)
+	}
+	return local.ReadsClock(flows[0], request, run.Start, now)
 }
 
 func (c *invocation) retryRequest(id string, f *flow.Flow, o *retryOptions) (request remote.RetryRequest, err error) {

@@ -40,7 +40,7 @@ Examples:
 			o.selectionFlags(), o.flowFlags(), dateFlags(&o.Dates), o.executionFlags(c),
 			c.remoteFlags("run the deployed flow on the server"), []flag{
 				switchFlag(&o.detach, "detach", "with --remote, print the server's id and return"),
-				optionalFlag(&like, "like", "ID", "run here with the parameters, clock and skips of the server's run ID"),
+				optionalFlag(&like, "like", "ID", "run here with the parameters and clock of the server's run ID"),
 			}),
 		run: func() error { return c.run(o, like) },
 	}

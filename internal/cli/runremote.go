@@ -5,10 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"flowrun/flow"
@@ -91,6 +93,10 @@ func (c *invocation) runRemote(o *runOptions) error {
 	if theirs != nil {
 		defer theirs.close()
 		project = theirs.side.Project
+		if project.Tree.Zip {
+			// The zip stays open, and a kill -9 during the run then leaves no copy of it behind.
+			_ = os.RemoveAll(theirs.dir)
+		}
 	}
 	batch, err := c.planRemote(server, project, o)
 	switch {
@@ -180,10 +186,11 @@ func (c *invocation) startRemote(server *connection, batch *plan.Batch, o *runOp
 	if err != nil {
 		return err
 	}
+	now := batch.Request.Start
 	if len(project.Coordinators(batch.Flows)) > 0 {
 		// The server goes on to the next action, whether or not flowrun is there to show it.
 		o.keepGoing = true
-	} else if o.Backfill != nil && readsClock(batch) {
+	} else if o.Backfill != nil && project.ReadsClock(batch.Flows[0], batch.Runs[0].Request, now, now.AddDate(1, 1, 1)) {
 		c.complain("flow %s also reads the clock, which on the server is today's for every date; "+
 			"a backfill on this machine sets it to the date", batch.Flows[0].Name)
 	}
@@ -201,19 +208,13 @@ func (c *invocation) startRemote(server *connection, batch *plan.Batch, o *runOp
 	})
 	// A signal that comes between two actions finds no run to cancel, and the coordinator would go on.
 	code, _ := errors.AsType[exitCode](err)
-	if id := action.Load(); id != nil && code > exitSignal && int(started.Load()) < len(batch.Runs) {
+	cancelled := code > exitSignal && code != exitSignal+exitCode(syscall.SIGHUP)
+	if id := action.Load(); id != nil && cancelled && int(started.Load()) < len(batch.Runs) {
 		if err := server.Cancel(context.Background(), *id); err != nil {
 			c.complain("the coordinator of %s may still be running on the server: %v", *id, err)
 		}
 	}
 	return err
-}
-
-func readsClock(batch *plan.Batch) bool {
-	now, later := batch.Runs[0].Request, batch.Runs[0].Request
-	now.PinClock(now.Start)
-	later.PinClock(now.Start.AddDate(1, 1, 1).Add(time.Hour))
-	return batch.Project.TellsApart(batch.Flows[0], []engine.Request{now, later})
 }
 
 func (c *invocation) runOnServer(server *connection, batch *plan.Batch, o *runOptions, start session.Start) error {
@@ -242,12 +243,11 @@ func (c *invocation) runLike(id string, o *runOptions) error {
 		}
 		if server.local.IsOozie() {
 			run.Flow = server.local.FlowTitled(run.Flow)
-		}
-		if !server.local.IsOozie() && !strings.EqualFold(run.Project, server.Project) {
+		} else if !strings.EqualFold(run.Project, server.Project) {
 			return fmt.Errorf("%s is a run of the project %q, not of %q; if that is this one, say so with --project",
 				id, run.Project, server.Project)
 		}
-		return nil
+		return run.OptionsErr
 	})
 	if err != nil {
 		return err

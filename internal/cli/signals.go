@@ -89,7 +89,7 @@ func (c *invocation) interruptible(do func(context.Context) error) error {
 		return err
 	}
 	// Such an error may say in what state the work was left.
-	if _, bare := err.(interruption); !bare {
+	if cause := context.Cause(signals.ctx); err.Error() != cause.Error() {
 		c.complain("%v", err)
 	}
 	return code

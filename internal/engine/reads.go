@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"flowrun/flow"
 	"flowrun/flow/azkaban"
@@ -60,6 +61,14 @@ func (p *Project) TellsApart(f *flow.Flow, requests []Request) bool {
 	}
 	first := view(requests[0])
 	return slices.ContainsFunc(requests[1:], func(other Request) bool { return !slices.Equal(view(other), first) })
+}
+
+// ReadsClock reports whether some job or decision of f would do something else at one time than at the other.
+func (p *Project) ReadsClock(f *flow.Flow, request Request, one, other time.Time) bool {
+	requests := []Request{request, request}
+	requests[0].PinClock(one)
+	requests[1].PinClock(other)
+	return p.TellsApart(f, requests)
 }
 
 // sees lists what the job, which has those scripts, gets of a request.

@@ -181,7 +181,9 @@ func (b *Batch) Settings(request engine.Request) event.Settings {
 
 // SettingsOf says what is in force for a run without stubs.
 func SettingsOf(server string, files config.Config, request engine.Request, secrets *secret.Masker) event.Settings {
-	settings := event.Settings{Server: server, Files: files.FileNames(), Params: map[string]string{}}
+	settings := event.Settings{
+		Server: server, OnServer: request.OnServer, Files: files.FileNames(), Params: map[string]string{},
+	}
 	for i, name := range settings.Files {
 		if filepath.IsAbs(name) {
 			settings.Files[i] = localfs.Shorten(name)

@@ -24,6 +24,8 @@ type Follower struct {
 	Server Server
 	// ID is the server's, and Run the id that the events carry.
 	ID, Run string
+	// Label is for a run that has none on the server.
+	Label string
 	// Notes come right after the first event.
 	Notes []event.Note
 	// Output picks the jobs whose logs are read. If it is nil, none is.
@@ -208,7 +210,7 @@ func (w *following) addNodes(state State) (err error) {
 func (w *following) begin(state State, nodes []event.Node) error {
 	began := event.Began{
 		Time: cmp.Or(state.Start, time.Now()), Run: w.Run, Remote: w.ID,
-		Flow: state.Flow, Label: state.Label, Jobs: nodes,
+		Flow: state.Flow, Label: cmp.Or(state.Label, w.Label), Jobs: nodes,
 	}
 	w.tally = event.NewTally(began)
 	err := w.Observe(began)

@@ -139,6 +139,8 @@ type Retried struct {
 	ID string
 	// Jobs are those that run again.
 	Jobs []string
+	// NewClock means that the jobs see the time of the retry, not that of the earlier run.
+	NewClock bool
 	// Warnings say how the retry differs from the run that it continues.
 	Warnings []string
 }
@@ -158,6 +160,8 @@ type Run struct {
 	Params    []props.Entry
 	OnFailure string
 	Skipped   []string
+	// OptionsErr is why the server could not tell those three, or nil.
+	OptionsErr error
 	// Nominal is the time of the coordinator's action that started the run, or zero.
 	Nominal time.Time
 	// Nodes are in starting order.

@@ -48,7 +48,9 @@ func (r *Remote) Run(
 		defer release()
 	}
 	every := func(string) bool { return true }
-	follower := remote.Follower{Server: r.Server, ID: id, Run: folder.ID(), Notes: notes, Output: every, Stop: ctx}
+	follower := remote.Follower{
+		Server: r.Server, ID: id, Run: folder.ID(), Label: run.Request.Label, Notes: notes, Output: every, Stop: ctx,
+	}
 	summary, err := follower.Follow(r.Leave, events)
 	if err != nil && summary.Status == event.Unknown {
 		err = &LeftRunning{ID: id, Cause: err}

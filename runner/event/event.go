@@ -68,6 +68,8 @@ type Began struct {
 type Settings struct {
 	// Server names the engine and the release that the run follows.
 	Server string `json:"server,omitempty"`
+	// OnServer means that Server is the address of a real one.
+	OnServer bool `json:"-"`
 	// Files are the settings files, weakest first.
 	Files []string `json:"config"`
 	// Params are keyed by the user's own names, and masked.

@@ -36,13 +36,18 @@ func (s Style) Deployment(d remote.Deployment) string {
 	return out.String()
 }
 
-// ChangesInBrief names the first few changes, for one line.
+// ChangesInBrief names the first few kinds of change, for one line.
 func ChangesInBrief(changes []diff.Change) string {
-	names := make([]string, len(changes))
-	for i, change := range changes {
-		names[i] = change.What
-		if owner := cmp.Or(change.Job, change.Flow); owner != "" {
-			names[i] += " (" + owner + ")"
+	var names []string
+	seen := map[string]bool{}
+	for _, change := range changes {
+		name := change.What
+		if name == "job" || name == "flow" {
+			name += " " + cmp.Or(change.Job, change.Flow)
+		}
+		if change.Cause == "" && !seen[name] {
+			seen[name] = true
+			names = append(names, name)
 		}
 	}
 	return phrase.List(names, 3)

@@ -26,7 +26,7 @@ type RunOptions struct {
 	Labelled bool
 	// Columns returns the terminal's width. If it is nil, there is no live line of progress.
 	Columns func() int
-	// LogPath returns the file with a job's output.
+	// LogPath returns the file with a job's output. It is nil for a run that has no record.
 	LogPath func(job string) string
 }
 
@@ -141,7 +141,7 @@ func (r *Run) begin(out []byte, began event.Began) []byte {
 		return out
 	}
 	out = fmt.Appendf(out, "%s: %s", r.Style.title(began.Flow, began.Label), phrase.Count(jobs, "job"))
-	if began.Run != "" && began.Run != began.Remote {
+	if began.Run != "" && (began.Remote == "" || r.LogPath != nil) {
 		out = append(out, ", run "+began.Run...)
 	}
 	if began.Remote != "" {

@@ -22,7 +22,7 @@ func (s Style) Settings(settings event.Settings) string {
 	if len(settings.Params) > 0 {
 		parts = append(parts, "parameters: "+parameters(settings.Params))
 	}
-	if len(settings.Files) > 0 || settings.Stubs > 0 {
+	if len(settings.Files) > 0 && !settings.OnServer || settings.Stubs > 0 {
 		parts = append(parts, phrase.Count(settings.Stubs, "stub"))
 	}
 	if settings.StubMissing {

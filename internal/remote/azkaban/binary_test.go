@@ -99,6 +99,8 @@ func TestDeployAndRun(t *testing.T) {
 	u.expect("run . main --remote -p who=you --on-failure finish-possible", 0,
 		"sub:x +│ hello from sub:x$", "^flow main SUCCEEDED")
 	u.expect("run --like 1", 0, "first +│ you$")
+	u.play("flowinfo/flow-left-the-zip")
+	u.expect("run --like 1", 2, "parameters and skipped jobs of execution 1 are not known")
 	u.play("execute/locked")
 	u.expect("run . main --remote -p who=you", 2, "^flowrun: flow main was not started: .* is locked")
 	u.checkCalls("login", 1)
@@ -153,4 +155,41 @@ func TestLogsPickUpAfterKill(t *testing.T) {
 	checkEqual(t, "a line is shown again", bytes.Contains(output, []byte("开始")), false)
 	u.checkCalls("cancelFlow", 0)
 	u.checkCalls("executeFlow", 1)
+}
+
+func TestJobsDoNotInheritThePassword(t *testing.T) {
+	u := newUser(t)
+	must(t, os.WriteFile(filepath.Join(u.dir, "peek.flow"),
+		[]byte("nodes: [{name: a, type: command, config: {command: \"sh -c 'env | grep -c FLOWRUN_PASS'\"}}]\n"), 0o666))
+	u.expect("run . peek", 1, "a +│ 0$")
+}
+
+func TestWhatTheServerCannotDoIsRefused(t *testing.T) {
+	u := newUser(t)
+	for _, flag := range []string{"--stub first", "--stub-missing", "--at 2020-06-26", "-j 2", "-p first:rows=1"} {
+		u.expect("run . main --remote "+flag, 2, "cannot be used with --remote")
+	}
+	u.expect("run . main --server "+u.URL, 2, "add --remote")
+	u.expect("history --remote --server http://me:hunter2@127.0.0.1:1", 2, "leave the user and password out")
+	must(t, os.WriteFile(filepath.Join(u.dir, "stubs.yaml"), []byte("stubs: [{job: first}]\n"), 0o666))
+	u.expect("run . main --remote --config stubs.yaml", 2, "every job runs for real; .* add --no-stubs")
+	u.checkCalls("executeFlow", 0)
+}
+
+func TestRetryOnALaterDay(t *testing.T) {
+	u := newUser(t)
+	failed := regexp.MustCompile(`("nestedId":"(main|last)"[^{}]*"status":)"\w+"`).
+		ReplaceAllString(u.body("status/succeeded-embedded"), `$1"FAILED"`)
+	u.on("fetchexecflow", text(strings.ReplaceAll(failed, `Time":179`, `Time":159`)))
+	u.play("execute/locked")
+	u.expect("retry 1 --remote", 2, "is locked")
+
+	name := filepath.Join(u.dir, "main.flow")
+	flow, err := os.ReadFile(name)
+	must(t, err)
+	flow = bytes.ReplaceAll(flow, []byte("echo hello"), []byte(`"echo ${azkaban.flow.start.year}"`))
+	must(t, os.WriteFile(name, flow, 0o666))
+	u.expect("retry 1 --remote", 2, "1 ran on 2020-08-.*would now work with today's date")
+	u.checkCalls("executeFlow", 1)
+	u.expect("retry 1 --remote --force", 2, "is locked")
 }

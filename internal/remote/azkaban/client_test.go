@@ -2,7 +2,6 @@ package azkaban_test
 
 import (
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -187,5 +186,5 @@ func TestDescribeAfterTheFlowHasLeft(t *testing.T) {
 	run, err := s.client().Describe(t.Context(), "1")
 	must(t, err)
 	checkEqual(t, "nodes", len(run.Nodes), 5)
-	checkError(t, errors.New(strings.Join(s.warnings, "")), "parameters and skipped jobs of execution 1 are not known")
+	checkError(t, run.OptionsErr, "parameters and skipped jobs of execution 1 are not known")
 }

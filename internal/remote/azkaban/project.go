@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -145,11 +146,16 @@ func (c *client) Deploy(ctx context.Context, release remote.Release, done func(s
 	if err != nil {
 		return err
 	}
-	version, err := c.upload(ctx, release.Zip)
-	if err != nil {
-		return err
+	// The server keeps only a few versions, and a needless upload would push out one to go back to.
+	if old := release.Replaces; old != nil && len(old.Edits) == 0 && sameBytes(old.Path, release.Zip) {
+		done("the server has this zip already, as " + old.Name)
+	} else {
+		version, err := c.upload(ctx, release.Zip)
+		if err != nil {
+			return err
+		}
+		done(fmt.Sprintf("uploaded version %s of project %s", version, c.Project))
 	}
-	done(fmt.Sprintf("uploaded version %s of project %s", version, c.Project))
 	p, err := c.project(ctx)
 	if err != nil {
 		return err
@@ -159,6 +165,23 @@ func (c *client) Deploy(ctx context.Context, release remote.Release, done func(s
 			"check that its release reads this format", c.Project)
 	}
 	return c.setSchedules(ctx, p, release.Schedules, done)
+}
+
+// sameBytes is false if either file cannot be read.
+func sameBytes(a, b string) bool {
+	sum := func(name string) (string, error) {
+		file, err := os.Open(name)
+		if err != nil {
+			return "", err
+		}
+		defer file.Close()
+		hash := sha256.New()
+		_, err = io.Copy(hash, file)
+		return string(hash.Sum(nil)), err
+	}
+	sumA, errA := sum(a)
+	sumB, errB := sum(b)
+	return errA == nil && errB == nil && sumA == sumB
 }
 
 type uploaded struct {

@@ -44,7 +44,7 @@ func (c *client) Retry(ctx context.Context, request remote.RetryRequest) (remote
 	if len(jobs) == 0 || outcome.OK && len(request.Again) == 0 && old.stoppedJobs() == nil {
 		return remote.Retried{}, fmt.Errorf("%w in execution %s", remote.ErrNothingToRetry, request.ID)
 	}
-	retried := remote.Retried{Jobs: jobs, Warnings: []string{
+	retried := remote.Retried{Jobs: jobs, NewClock: true, Warnings: []string{
 		"this is a new execution, so azkaban.flow.start.* and the dates that jobs work out are those of now",
 	}}
 	if len(disabled) > 0 {

@@ -71,7 +71,7 @@ func (c *client) Describe(ctx context.Context, id string) (remote.Run, error) {
 	options, err := c.optionsOf(ctx, id)
 	if isRefusal(err) {
 		// The flow has left the project, but the run's jobs and logs are still there.
-		c.Warn(fmt.Sprintf("the parameters and skipped jobs of execution %s are not known: %v", id, err))
+		run.OptionsErr = fmt.Errorf("the parameters and skipped jobs of execution %s are not known: %w", id, err)
 		return run, nil
 	}
 	run.Params = paramList(options.FlowParam)
