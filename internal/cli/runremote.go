@@ -186,11 +186,11 @@ func (c *invocation) startRemote(server *connection, batch *plan.Batch, o *runOp
 	if err != nil {
 		return err
 	}
-	now := batch.Request.Start
+	now, then := batch.Request.Start, batch.Request.Start.AddDate(-1, -1, -1)
 	if len(project.Coordinators(batch.Flows)) > 0 {
 		// The server goes on to the next action, whether or not flowrun is there to show it.
 		o.keepGoing = true
-	} else if o.Backfill != nil && project.ReadsClock(batch.Flows[0], batch.Runs[0].Request, now, now.AddDate(1, 1, 1)) {
+	} else if o.Backfill != nil && project.ReadsClock(batch.Flows[0], batch.Runs[0].Request, now, then) {
 		c.complain("flow %s also reads the clock, which on the server is today's for every date; "+
 			"a backfill on this machine sets it to the date", batch.Flows[0].Name)
 	}

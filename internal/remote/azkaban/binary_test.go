@@ -159,8 +159,8 @@ func TestLogsPickUpAfterKill(t *testing.T) {
 
 func TestJobsDoNotInheritThePassword(t *testing.T) {
 	u := newUser(t)
-	must(t, os.WriteFile(filepath.Join(u.dir, "peek.flow"),
-		[]byte("nodes: [{name: a, type: command, config: {command: \"sh -c 'env | grep -c FLOWRUN_PASS'\"}}]\n"), 0o666))
+	const flow = `nodes: [{name: a, type: command, config: {command: "sh -c 'env | grep -c FLOWRUN_PASS'"}}]`
+	must(t, os.WriteFile(filepath.Join(u.dir, "peek.flow"), []byte(flow), 0o666))
 	u.expect("run . peek", 1, "a +│ 0$")
 }
 

@@ -90,7 +90,8 @@ func (c *client) zoneOf(ctx context.Context, id string, start time.Time) *time.L
 	}
 	head, _ := c.logPage(ctx, logName{id: id}, 0, headSize)
 	wall, err := time.Parse(stampLayout, head.Data[:min(len(head.Data), len(stampLayout))])
-	if err != nil {
+	const farthest = 15 * time.Hour
+	if err != nil || wall.Sub(start).Abs() > farthest {
 		return named
 	}
 	offset := int(wall.Sub(start).Round(15 * time.Minute).Seconds())
