@@ -23,8 +23,8 @@ type Options struct {
 	// Slots is how many jobs may run at once.
 	Slots               int
 	Timeout, JobTimeout time.Duration
-	// NoWaits starts a retry at once.
-	NoWaits bool
+	// NoBackoff starts a retry at once.
+	NoBackoff bool
 	// Kept is asked of each task as it is queued, and returns its result if an earlier run has done its work.
 	// It may be nil.
 	Kept func(job string) (Result, bool)
@@ -195,6 +195,9 @@ func (l *loop) apply(decisions Decisions) {
 		switch ev := ev.(type) {
 		case event.Change:
 			ev.Time = now
+			if ev.Status == event.Queued && ev.Attempt > 1 {
+				l.addWait(&ev, decisions.Tasks)
+			}
 			l.change(ev)
 		case event.Added:
 			l.tally.Add(ev)
@@ -210,7 +213,7 @@ func (l *loop) apply(decisions Decisions) {
 		if result, kept := l.Kept(task.Job); kept {
 			pending.reused = true
 			l.results = append(l.results, message{task: pending, result: result})
-		} else if task.Delay > 0 && !l.NoWaits {
+		} else if task.Delay > 0 && !l.NoBackoff {
 			pending.backoff = time.AfterFunc(task.Delay, func() { l.messages <- message{task: pending, kind: taskDue} })
 		} else {
 			heap.Push(&l.waiting, pending)
@@ -220,6 +223,19 @@ func (l *loop) apply(decisions Decisions) {
 		if task := l.pending[job]; task != nil {
 			l.kill(task)
 		}
+	}
+}
+
+// addWait says when the retry that a change tells of will start.
+func (l *loop) addWait(change *event.Change, tasks []*Task) {
+	i := slices.IndexFunc(tasks, func(task *Task) bool { return task.Job == change.Job })
+	switch {
+	case i < 0 || tasks[i].Delay == 0:
+	case l.NoBackoff:
+		change.Reason += " now, not in " + tasks[i].Delay.String()
+	default:
+		change.Reason += " in " + tasks[i].Delay.String()
+		change.Due = change.Time.Add(tasks[i].Delay)
 	}
 }
 

@@ -62,7 +62,7 @@ func TestEveryJobRunsWithinTheSlots(t *testing.T) {
 func TestOneSlotRunsJobsInNodeOrder(t *testing.T) {
 	checkRuns(t, func(t *rapid.T, f *fake, _ Options) {
 		var want []string
-		for _, job := range f.mustRun(t.Context(), t, Options{Slots: 1, NoWaits: true}).Jobs {
+		for _, job := range f.mustRun(t.Context(), t, Options{Slots: 1, NoBackoff: true}).Jobs {
 			want = append(want, job.ID)
 		}
 		if !slices.Equal(f.started, want) {
@@ -164,8 +164,8 @@ func TestRun(t *testing.T) {
 			lasts:   6 * minute,
 		},
 		{
-			name:    "NoWaits drops the delay",
-			options: Options{Slots: 1, NoWaits: true},
+			name:    "NoBackoff drops the delay",
+			options: Options{Slots: 1, NoBackoff: true},
 			jobs:    []fakeJob{{Delay: time.Hour, Takes: minute}},
 			want:    []event.Status{event.Succeeded},
 			lasts:   minute,

@@ -39,7 +39,8 @@ func (c *invocation) runBatch(batch *plan.Batch, o *runOptions, retry *session.R
 		s.Backend = &session.Local{
 			Project: batch.Project, Stubs: batch.Stubs, Flags: o.sessionFlags(c), Copying: c.copyProgress(),
 			Processes: proc.Options{Env: c.Env, Grace: o.killGrace, Force: interrupts.again},
-			Timeout:   o.timeout, JobTimeout: o.jobTimeout, ParallelRuns: s.ParallelRuns, Retry: retry,
+			Timeout:   o.timeout, JobTimeout: o.jobTimeout, NoBackoff: o.noBackoff,
+			ParallelRuns: s.ParallelRuns, Retry: retry,
 		}
 	})
 }
@@ -97,7 +98,7 @@ func (v *batchView) outputs(run session.Starting) (event.Observer, error) {
 	if v.options.detach {
 		return detachedID{v}, nil
 	}
-	if !run.First && !v.json() && v.parallelRuns == 1 {
+	if !run.First && !v.json() && v.parallelRuns == 1 && !v.options.quiet {
 		if err := v.print("\n"); err != nil {
 			return nil, err
 		}
@@ -115,6 +116,7 @@ func (v *batchView) outputs(run session.Starting) (event.Observer, error) {
 	options := console.RunOptions{
 		Style: v.style(v.Stdout), Verbose: v.verbose, Quiet: v.options.quiet, Group: v.options.output == outputGroup,
 		Labelled: v.parallelRuns > 1, GitHub: v.onGitHub(), LogPath: run.LogPath, SpillDir: run.Folder.Dir,
+		InBatch: v.isBatch(), Repeats: !run.First && run.Request.Label != "",
 	}
 	if v.parallelRuns == 1 {
 		options.Columns = v.columns()
@@ -137,6 +139,8 @@ func (d detachedID) Observe(ev event.Event) error {
 	d.lastDetached = began.Remote
 	return d.print(console.EscapeControls(began.Remote) + "\n")
 }
+
+func (v *batchView) isBatch() bool { return len(v.batch.Runs) > 1 || v.options.Backfill != nil }
 
 // logDirOf gives each run a folder of its own, if the command may have several.
 func (v *batchView) logDirOf(run session.Starting) string {
@@ -195,7 +199,7 @@ func (v *batchView) conclude(result session.Result, failure error, interrupts *i
 	} else if cause := context.Cause(interrupts.ctx); cause != nil && len(summaries) == 0 {
 		v.complain("%v; %s", cause, notStarted(summaries))
 	}
-	if failure == nil && (len(summaries) > 1 || v.options.Backfill != nil) && !v.json() && !v.options.detach {
+	if failure == nil && v.isBatch() && len(summaries) > 0 && !v.json() && !v.options.detach {
 		failure = v.printTable(result)
 	}
 	code, interrupted := interrupts.exitCode()
@@ -222,7 +226,15 @@ func (v *batchView) printTable(result session.Result) error {
 		notRun := event.Outcome{Status: event.NotRun}
 		rows = append(rows, event.Summary{Flow: run.Flow.Name, Label: run.Request.Label, Outcome: notRun})
 	}
-	return v.print("\n" + v.style(v.Stdout).Runs(rows))
+	style := v.style(v.Stdout)
+	if v.options.quiet {
+		return v.print(style.BatchVerdict(rows))
+	}
+	table := style.Runs(rows)
+	if columns := v.columns(); columns != nil && !v.verbose {
+		table = console.Fit(table, columns())
+	}
+	return v.print("\n" + table + "\n" + style.BatchVerdict(rows))
 }
 
 func notStarted(earlier []event.Summary) string {

@@ -179,7 +179,8 @@ func (t *typed) fromFlows(words func(*engine.Project, *flow.Flow, engine.Request
 	if err != nil || !project.Runnable() {
 		return found
 	}
-	flows, _ := project.Flows(arguments[1])
+	name, _ := project.Choose(arguments[1])
+	flows, _ := project.Flows(name)
 	for _, f := range flows {
 		found.words = append(found.words, words(project, f, request)...)
 	}

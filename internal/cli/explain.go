@@ -34,6 +34,10 @@ func (c *invocation) explain() error {
 		if len(args) == 3 {
 			name = args[1]
 		}
+		name, err := project.Choose(name)
+		if err != nil {
+			return err
+		}
 		flows, err := project.Flows(name)
 		if err != nil {
 			return err

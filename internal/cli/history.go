@@ -85,7 +85,13 @@ func (c *invocation) remoteHistory(ctx context.Context, o *historyOptions) error
 	if !o.limited {
 		o.limit = 20
 	}
-	runs, err := server.History(ctx, server.local, c.arg(1), o.limit)
+	name := c.arg(1)
+	if server.local != nil {
+		if name, err = server.local.Choose(name); err != nil {
+			return err
+		}
+	}
+	runs, err := server.History(ctx, server.local, name, o.limit)
 	switch {
 	case errors.Is(err, remote.ErrNotDeployed):
 		return fmt.Errorf("%w; name the project's folder, or give its name with --project", err)

@@ -140,7 +140,11 @@ func (c *invocation) picking(
 	pick func(*engine.Project, string) ([]*flow.Flow, error), do func(*engine.Project, []*flow.Flow) error,
 ) func(*engine.Project) error {
 	return func(project *engine.Project) error {
-		flows, err := pick(project, c.arg(1))
+		name, err := project.Choose(c.arg(1))
+		if err != nil {
+			return err
+		}
+		flows, err := pick(project, name)
 		if err != nil {
 			return err
 		}

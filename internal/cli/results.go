@@ -28,7 +28,7 @@ func (o *resultOptions) resultFlags() []flag {
 	return []flag{
 		choiceFlag(&o.output, "output", "MODE", "show lines as they come or job by job, by MODE",
 			"prefixed", outputGroup),
-		switchFlag(&o.quiet, "quiet", "show only failures and the summary", "q"),
+		switchFlag(&o.quiet, "quiet", "show only failures and the verdict", "q"),
 		fileFlag(&o.summary, "summary", "also write each run's end event as JSON to FILE"),
 		fileFlag(&o.junit, "junit", "also write each job's result as JUnit XML to FILE"),
 		fileFlag(&o.report, "report", "also write the graph, a timeline and the logs as one HTML page to FILE"),
@@ -45,9 +45,9 @@ type results struct {
 }
 
 type runResult struct {
-	all     *results
-	tails   console.Tails
-	summary event.Summary
+	all      *results
+	excerpts console.Excerpts
+	summary  event.Summary
 }
 
 // observers returns those that gather one run for the files that are wanted.
@@ -56,7 +56,7 @@ func (r *results) observers(wanted resultOptions, f *flow.Flow) (observers event
 		observers = append(observers, r.page.Observer(f))
 	}
 	if wanted.summary.name != "" || wanted.junit.name != "" {
-		observers = append(observers, &runResult{all: r, tails: console.Tails{}})
+		observers = append(observers, &runResult{all: r, excerpts: console.Excerpts{}})
 	}
 	return observers
 }
@@ -68,7 +68,7 @@ func (r *runResult) Observe(ev event.Event) error {
 		r.summary = summary
 		r.all.runs = append(r.all.runs, r)
 	}
-	return r.tails.Observe(ev)
+	return r.excerpts.Observe(ev)
 }
 
 // writeResults writes the files once all runs have ended, however they did, and returns how the command ends.
@@ -104,7 +104,7 @@ func (r *results) writeEnds(out io.Writer) error {
 func (r *results) suites(outcome error) []junit.Suite {
 	var suites []junit.Suite
 	for _, run := range r.runs {
-		suites = append(suites, junit.RunSuite(run.summary, run.tails.Of))
+		suites = append(suites, junit.RunSuite(run.summary, run.excerpts.Of))
 	}
 	if outcome != nil && !slices.ContainsFunc(suites, junit.Suite.Failed) {
 		failure := junit.Case{Class: "flowrun", Name: "(command)", Failure: "flowrun ended with: " + outcome.Error()}

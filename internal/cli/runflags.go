@@ -17,7 +17,7 @@ type runOptions struct {
 	plan.Options
 	resultOptions
 	onFailure                      string
-	inPlace, strict                bool
+	inPlace, strict, noBackoff     bool
 	timeout, jobTimeout, killGrace time.Duration
 	// detach leaves a run to the server as soon as it has started.
 	detach bool
@@ -63,6 +63,7 @@ func (o *runOptions) executionFlags(c *invocation) []flag {
 		durationFlag(&o.timeout, "timeout", "stop the run after DURATION, such as 90s or 2h"),
 		durationFlag(&o.jobTimeout, "job-timeout", "stop a job, and start no more, after DURATION"),
 		durationFlag(&o.killGrace, "kill-grace", "the DURATION between SIGTERM and SIGKILL"),
+		switchFlag(&o.noBackoff, "no-backoff", "retry a failed job at once, without the wait that the flow asks for"),
 		switchFlag(&o.strict, "strict",
 			"also exit 1 if any job failed or was stubbed, or the server would refuse the project"),
 		textFlag(&c.logDir, "log-dir", aDir, "also append each job's lines to a file in DIR"),

@@ -42,6 +42,7 @@ func (c *invocation) checkRemoteFlags(o *runOptions) error {
 		{len(c.mapFlags) > 0, "--map", "the server has its own paths"},
 		{c.at != nil, "--at", "the server has its own clock"},
 		{o.inPlace, "--in-place", ownWay},
+		{o.noBackoff, "--no-backoff", ownWay},
 		{o.slotsGiven, "--jobs", ownWay},
 		{o.jobTimeout > 0, "--job-timeout", ownWay},
 		{o.killGrace != defaultKillGrace, "--kill-grace", ownWay},
@@ -139,7 +140,11 @@ func (c *invocation) planRemote(server *connection, project *engine.Project, o *
 	if !project.Runnable() {
 		return nil, c.refuse(project)
 	}
-	name := c.arg(1)
+	schedules := project.Schedules
+	name, err := project.Choose(c.arg(1))
+	if err != nil {
+		return nil, err
+	}
 	// The file that the user named stands for its flow, and the server's zip knows nothing of that.
 	if named, err := server.local.FlowsToRun(""); name == "" && err == nil && len(named) == 1 &&
 		server.local.Source.File != "" && project.Source.File == "" {
@@ -156,6 +161,11 @@ func (c *invocation) planRemote(server *connection, project *engine.Project, o *
 		if !slices.Contains(flows, other) && project.StartTogether([]*flow.Flow{flows[0], other}) {
 			return nil, fmt.Errorf("the server starts a bundle only as a whole, so %s would run too; name no flow",
 				other.Name)
+		}
+	}
+	for _, other := range schedules {
+		if other.Flow == flows[0] && !slices.Contains(project.Schedules, other) {
+			return nil, fmt.Errorf("coordinator %s starts that flow too; name a submission file as PATH", other.Name)
 		}
 	}
 	request, err := c.request(project)

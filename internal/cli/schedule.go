@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"flowrun/flow"
 	"flowrun/flow/diag"
 	"flowrun/internal/engine"
 	"flowrun/internal/output/jsonout"
@@ -22,8 +23,8 @@ func scheduleCommand(c *invocation) *command {
 	return &command{
 		name:      "schedule",
 		summary:   "list when a trigger, coordinator or bundle fires, and with which values",
-		argsUsage: "[PATH]",
-		arguments: []argument{{aPath}},
+		argsUsage: "[PATH [FLOW]]",
+		arguments: []argument{{aPath}, {aFlow}},
 		description: fmt.Sprintf(
 			`With no --to-date, it lists a coordinator's first %d actions, or a trigger's next %d firings.
 
@@ -36,7 +37,12 @@ Examples:
 }
 
 func (c *invocation) schedule(dates plan.Dates) error {
-	return c.showProject(func(project *engine.Project) error {
+	return c.withFlows(func(project *engine.Project, flows []*flow.Flow) error {
+		if c.arg(1) != "" {
+			project.Schedules = slices.DeleteFunc(project.Schedules, func(s *engine.Schedule) bool {
+				return !slices.Contains(flows, s.Flow)
+			})
+		}
 		request, err := c.request(project)
 		if err != nil {
 			return err

@@ -10,6 +10,7 @@ import (
 	"flowrun/internal/discover"
 	"flowrun/internal/engine"
 	"flowrun/internal/output/annotate"
+	"flowrun/internal/output/console"
 	"flowrun/internal/output/jsonout"
 	"flowrun/internal/phrase"
 )
@@ -175,10 +176,7 @@ func (v *validation) report() error {
 }
 
 func (v *validation) total() string {
-	counts := "no findings"
-	if v.errors+v.warnings > 0 {
-		counts = phrase.Count(v.errors, "error") + ", " + phrase.Count(v.warnings, "warning")
-	}
+	counts := console.FindingCounts(v.errors, v.warnings)
 	if v.unchecked > 0 {
 		counts += "; " + phrase.Count(v.unchecked, "path") + " could not be checked"
 	}

@@ -114,7 +114,7 @@ func (r *watchedRun) checkGone() {
 func (r *watchedRun) checkStoppedBy(signal syscall.Signal) {
 	r.t.Helper()
 	output := r.finish(128 + int(signal))
-	if !regexp.MustCompile(`(?s)\nfirst +KILLED .*\nlater +CANCELLED .*\nflow later KILLED in `).MatchString(output) {
+	if !regexp.MustCompile(`(?s)\nfirst +KILLED .*\nlater +CANCELLED\b.*\nflow later KILLED in `).MatchString(output) {
 		r.t.Errorf("the summary of a killed flow is missing:\n%s", output)
 	}
 	if _, err := os.Stat(filepath.Join(r.Dir, "later-ran")); err == nil || strings.Count(output, "▸ started") != 1 {

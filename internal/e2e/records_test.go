@@ -20,7 +20,7 @@ func TestRecordOfAKilledRunCanBeRetried(t *testing.T) {
 	s.expect("history", 0, `^1 .* j5 +INTERRUPTED `)
 	s.expect("logs --follow", 0, `│ ready$`, `^j2 +SUCCEEDED`, `^j3 +INTERRUPTED`, `^flow j5 INTERRUPTED`)
 	s.write("etl/j3.sh", `echo "j3 got $1"`)
-	s.expect("retry", 0, `│ j3 got 42$`, `│ from j2$`, `^j2 +SUCCEEDED +kept from run 1$`)
+	s.expect("retry", 0, `│ j3 got 42$`, `│ from j2$`, `^2 jobs +SUCCEEDED +kept from run 1 \(j1, j2\)$`)
 	if ran, err := os.ReadFile(filepath.Join(s.dir, "ran")); string(ran) != "j1\nj2\n" {
 		t.Errorf("the first two jobs ran as %q (%v), want once each", ran, err)
 	}

@@ -36,6 +36,42 @@ func (p *Project) Flows(name string) ([]*flow.Flow, error) {
 	return holders, nil
 }
 
+// Choose takes what a user typed: the name of a flow or a coordinator, or a part of only one such name.
+// It returns the flow's name, or else the text as it is. Choosing a coordinator drops the project's other schedules.
+func (p *Project) Choose(typed string) (string, error) {
+	isJob := func(node *flow.Node) bool { return node.Name == typed }
+	if typed == "" || p.HasFlow(typed) {
+		return typed, nil
+	}
+	coordinators := p.Coordinators(p.Project.Flows)
+	named := slices.DeleteFunc(slices.Clone(coordinators), func(s *Schedule) bool { return s.Name != typed })
+	if len(named) == 0 && len(p.holding(isJob)) > 0 {
+		return typed, nil
+	}
+	var names []string
+	if len(named) == 0 {
+		lacks := func(name string) bool { return !strings.Contains(strings.ToLower(name), strings.ToLower(typed)) }
+		names = slices.DeleteFunc(flow.Names(p.Project.Flows), lacks)
+		// A coordinator is often named like its flow, and is then no second choice.
+		named = slices.DeleteFunc(coordinators, func(s *Schedule) bool {
+			return lacks(s.Name) || !lacks(s.Flow.Name)
+		})
+	}
+	for _, s := range named {
+		names = append(names, s.Name)
+	}
+	switch {
+	case len(names) == 0:
+		return typed, nil
+	case len(names) > 1:
+		return "", fmt.Errorf("%q could mean %s; give more of the name", typed, phrase.List(names, 20))
+	case len(named) == 0:
+		return names[0], nil
+	}
+	p.Schedules = named
+	return named[0].Flow.Name, nil
+}
+
 // HasFlow reports whether a name is that of a flow, or of a submission file that starts one.
 func (p *Project) HasFlow(name string) bool {
 	return slices.Contains(flow.Names(p.Project.Flows), name) || len(p.submittedBy(name)) > 0

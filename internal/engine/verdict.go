@@ -16,15 +16,25 @@ type Outline struct {
 	Jobs int    `json:"jobs"`
 	// Parameters are the names that a run must be given.
 	Parameters []string `json:"parameters"`
+	// Coordinators are the names of those that start the flow.
+	Coordinators []string `json:"coordinators,omitempty"`
 	// Plugins are the job types that a server has only if its administrator installed them.
 	Plugins []string `json:"plugins,omitempty"`
 }
 
 // Outlines describes flows.
 func (p *Project) Outlines(flows []*flow.Flow, request Request) []Outline {
+	coordinators := map[*flow.Flow][]string{}
+	for _, s := range p.Schedules {
+		if s.IsCoordinator() {
+			coordinators[s.Flow] = append(coordinators[s.Flow], s.Name)
+		}
+	}
 	outlines := make([]Outline, len(flows))
 	for i, f := range flows {
-		outlines[i] = Outline{f.Name, f.Pos.File, f.JobCount(), p.Parameters(f, request), p.driver.plugins(f)}
+		outlines[i] = Outline{
+			f.Name, f.Pos.File, f.JobCount(), p.Parameters(f, request), coordinators[f], p.driver.plugins(f),
+		}
 	}
 	return outlines
 }

@@ -60,6 +60,9 @@ type followedJob struct {
 	status         event.Status
 	log            *Log
 	failure        string
+	parents        []string
+	// cause is the job at the root of its bad end.
+	cause string
 }
 
 // Follow sends all events but the Summary, which it returns. If it gives up before the run's end, as it does
@@ -190,7 +193,7 @@ func (w *following) addNodes(state State) (err error) {
 		if w.jobs[job.ID] != nil {
 			continue
 		}
-		w.jobs[job.ID] = &followedJob{status: event.Ready}
+		w.jobs[job.ID] = &followedJob{status: event.Ready, parents: job.Parents}
 		nodes = append(nodes, job.Node.Node)
 		if len(added) == 0 || added[len(added)-1].Outer != job.Outer {
 			added = append(added, event.Added{Outer: job.Outer})
@@ -286,8 +289,23 @@ func (w *following) take(ctx context.Context, s step, runEnded bool) error {
 	if s.Status == event.Failed {
 		s.Reason = cmp.Or(s.Reason, "the server gives no reason")
 	}
+	if s.Status == event.Cancelled && s.job.started == 0 {
+		s.Cause = w.causeAmong(s.job.parents)
+	}
+	if s.Status.Bad() {
+		s.job.cause = cmp.Or(s.Cause, s.Job)
+	}
 	w.tally.Apply(s.Change)
 	return w.Observe(s.Change)
+}
+
+func (w *following) causeAmong(parents []string) string {
+	for _, id := range parents {
+		if parent := w.jobs[id]; parent != nil && parent.cause != "" {
+			return parent.cause
+		}
+	}
+	return ""
 }
 
 // read clears the Job of a log that is complete.

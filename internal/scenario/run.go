@@ -66,7 +66,7 @@ func (t *Test) Run(
 	spy := &commandSpy{commands: map[string][]flow.Command{}, next: executor}
 	seen := t.newWatcher()
 	observer = event.Observers{seen, observer}
-	runOptions := runner.Options{Flow: t.flow.Name, Slots: slots, NoWaits: true}
+	runOptions := runner.Options{Flow: t.flow.Name, Slots: slots, NoBackoff: true}
 	summary, err := runner.Run(ctx, t.project.Scheduler(t.flow, request), wrap(spy), observer, runOptions)
 	if err == nil {
 		err = observer.Observe(summary)

@@ -28,6 +28,7 @@ type Local struct {
 	// Processes need no Dir or Lock, which each run has of its own.
 	Processes           proc.Options
 	Timeout, JobTimeout time.Duration
+	NoBackoff           bool
 	// Copying is told how far the copy of the project has come.
 	Copying func(workspace.Progress)
 	// ParallelRuns and Retry are those of the Session.
@@ -139,7 +140,8 @@ func (r *localRun) execute(ctx context.Context, observer event.Observer) (event.
 	scheduler := r.Project.Scheduler(r.flow, r.request)
 	summary, err := runner.Run(ctx, scheduler, r.Project.Secrets.Executor(executor), observer, runner.Options{
 		Run: r.folder.ID(), Flow: r.flow.Name, Label: r.request.Label, ExtraNodeIDs: r.Project.ExtraNodeIDs(r.flow),
-		Slots: slots, Timeout: r.Timeout, JobTimeout: r.JobTimeout, Kept: r.keptResults(), Notes: r.notes,
+		Slots: slots, Timeout: r.Timeout, JobTimeout: r.JobTimeout, NoBackoff: r.NoBackoff,
+		Kept: r.keptResults(), Notes: r.notes,
 	})
 	for _, job := range processes.Close() {
 		subject := "it"

@@ -50,9 +50,6 @@ func (s *Scheduler) retry(n *node, change event.Change, retries int, backoff tim
 		return
 	}
 	change.Reason += "; retry " + strconv.Itoa(n.retries) + " of " + strconv.Itoa(retries)
-	if backoff > 0 {
-		change.Reason += " in " + backoff.String()
-	}
 	s.queue(n, change, backoff)
 }
 

@@ -102,6 +102,8 @@ type Change struct {
 	// Attempt counts from 1, and is set on a job that is queued or running.
 	Attempt int    `json:"attempt,omitempty"`
 	Reason  string `json:"reason"`
+	// Due is when a retry that has to wait will start.
+	Due time.Time `json:"due,omitzero"`
 	// Help tells the user how to fix a failure.
 	Help string `json:"help,omitempty"`
 	// Cause is the job at the root of this one's bad end, if that is another job.

@@ -115,9 +115,6 @@ func (s *Scheduler) failAttempt(a *action, change event.Change, result runner.Re
 			delay <<= retried
 		}
 		change.Reason += fmt.Sprintf(" (%s); retry %d of %d", code, retried+1, a.retry.Max)
-		if delay > 0 {
-			change.Reason += " in " + delay.String()
-		}
 		s.queue(a, change, a.attempts+1, delay)
 	default:
 		change.Reason += " (error code " + code + ")"

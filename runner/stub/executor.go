@@ -5,6 +5,7 @@ import (
 	"context"
 	"path"
 	"slices"
+	"strings"
 
 	"flowrun/flow"
 	"flowrun/flow/diag"
@@ -121,12 +122,8 @@ func (s Executor) offerStub(failed runner.Result, l flow.Launch) *diag.Problem {
 func (s Executor) pretend(
 	ctx context.Context, stub Stub, task *runner.Task, l flow.Launch, log *runner.Log,
 ) runner.Result {
-	log.Note(event.Stubbing, "stubbed: "+stub.Source, "")
-	for _, effect := range l.Effects {
-		log.Note(event.Stubbing, "would "+effect, "")
-	}
-	for i, command := range l.Commands {
-		log.Note(event.Stubbing, "would run: "+command.String(), "")
+	log.Note(event.Stubbing, describe(l), "")
+	for i := range l.Commands {
 		if exit := s.pretendCommand(ctx, stub, task, l, i, log); exit != 0 && stub.Automatic {
 			return runner.Result{Stubbed: true, Problem: diag.Problemf(diag.Pos{}, "exit status %d", exit)}
 		}
@@ -145,7 +142,16 @@ func (s Executor) pretend(
 		return runner.Result{Stubbed: true, Problem: &diag.Problem{Message: message}}
 	}
 	output := slices.Concat(stub.Output, s.Outputs[task.Job].Entries())
-	return runner.Result{Stubbed: true, Output: props.NewLayer("output of "+task.Job, output)}
+	return runner.Result{Stubbed: true, Reason: stub.Source, Output: props.NewLayer("output of "+task.Job, output)}
+}
+
+// describe says in one line what a stubbed job would have done.
+func describe(l flow.Launch) string {
+	work := slices.Clone(l.Effects)
+	for _, command := range l.Commands {
+		work = append(work, command.String())
+	}
+	return strings.TrimSuffix("stubbed: "+strings.Join(work, "; "), ": ")
 }
 
 // pretendCommand publishes the calls of clients and stubbed programs in one command, and returns its exit code.

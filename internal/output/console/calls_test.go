@@ -2,8 +2,10 @@ package console
 
 import (
 	"os"
+	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"flowrun/flow"
 	"flowrun/internal/engine"
@@ -19,7 +21,7 @@ func feedCalls(t *testing.T, observer event.Observer) {
 		began,
 		event.Change{Job: "load", Status: event.Running, Attempt: 1},
 		event.Change{Job: "export", Status: event.Running, Attempt: 1},
-		event.Note{Job: "export", Level: event.Stubbing, Text: "would run: sqoop export"},
+		event.Note{Job: "export", Level: event.Stubbing, Text: "stubbed: sqoop export"},
 		event.Call{Job: "load", Program: "hive", SQL: "use d; select '##[x]\x1b'", Stubbed: true, Exit: 1},
 		event.Call{Job: "export", Program: "sqoop", Args: []string{"export"}, Stubbed: true},
 		event.Change{Job: "export", Status: event.Succeeded, Stubbed: true},
@@ -43,16 +45,17 @@ func feedCalls(t *testing.T, observer event.Observer) {
 func TestCallsInTheLog(t *testing.T) {
 	const hive = `load   ~ hive: select '##[x]\x1b' (exit code 1)` + "\n"
 	always := []string{
-		"check  · mysql (exit code 127)\n", "3 calls stubbed; it went on\n",
+		"check  · mysql (exit code 127)\n",
 		"\nwarning: load: it went on\n  help: use set -e\n", ", with 1 job and 3 calls stubbed\n",
 	}
 	for name, test := range map[string]struct {
 		options     RunOptions
 		has, hasNot string
 	}{
-		"as they come": {RunOptions{}, "would run: sqoop export\n00:00:00 " + hive, "sqoop:"},
+		"as they come": {RunOptions{}, "stubbed: sqoop export\n00:00:00 load   ▸ started\n00:00:00 " + hive, "sqoop:"},
 		"in groups":    {RunOptions{Group: true}, hive + "00:00:00 load   ! succeeded in 0ms: it went on", "sqoop:"},
 		"quietly":      {RunOptions{Quiet: true}, "check  ▸ started", "hive"},
+		"in the table": {RunOptions{}, "0ms  3 calls stubbed\n", "export ▸"},
 		"on GitHub":    {RunOptions{GitHub: true}, "select '## [x]", "##["},
 	} {
 		var out strings.Builder
@@ -80,5 +83,26 @@ func TestPlanNamesClients(t *testing.T) {
 	step := engine.Step{Node: &flow.Node{ID: "load"}, Clients: []string{"hive", "sqoop"}}
 	if got := (Style{}).stepLines(step, nil, false); len(got) != 1 || got[0] != "its scripts call: hive, sqoop" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestFitKeepsColoursAndCountsColumns(t *testing.T) {
+	got := Fit("short\n\x1b[2m订单订单\x1b[0m and more\n", 9)
+	if want := "short\n\x1b[2m订单订...\x1b[0m\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestProgressShowsAWaitForARetry(t *testing.T) {
+	var out strings.Builder
+	run := NewRun(&out, RunOptions{Columns: func() int { return 80 }})
+	due := time.Now().Add(time.Hour)
+	_ = run.Observe(event.Began{Flow: "f", Jobs: []event.Node{{ID: "load"}}})
+	_ = run.Observe(event.Change{Job: "load", Status: event.Queued, Attempt: 2, Due: due})
+	_ = run.Observe(event.Change{Job: "load", Status: event.Running, Attempt: 2})
+	_ = run.Observe(event.Summary{})
+	want := regexp.MustCompile(`load retries in \S+, at ` + clock(due) + `(?s:.*)\[0/1\] \d+s, running load`)
+	if !want.MatchString(out.String()) {
+		t.Errorf("got %q", &out)
 	}
 }

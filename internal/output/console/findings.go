@@ -93,6 +93,19 @@ func (s Style) excerpt(line string, pos diag.Pos) string {
 		s.faint(padding("", len(number))+" |"), padding("", width(left)), s.green("^"))
 }
 
+// FindingCounts leaves out a count that is zero.
+func FindingCounts(errors, warnings int) string {
+	switch {
+	case errors+warnings == 0:
+		return "no findings"
+	case errors == 0:
+		return phrase.Count(warnings, "warning")
+	case warnings == 0:
+		return phrase.Count(errors, "error")
+	}
+	return phrase.Count(errors, "error") + ", " + phrase.Count(warnings, "warning")
+}
+
 // Verdict writes what validate found in one project.
 func (s Style) Verdict(v engine.Verdict) string {
 	var out strings.Builder
@@ -106,13 +119,12 @@ func (s Style) Verdict(v engine.Verdict) string {
 		verdict = s.red(v.Server + " refuses it")
 	case v.Kind == "":
 		verdict = s.red("this is not a project")
-	case errors == 0:
+	case errors > 0:
+		verdict = s.red("it would fail on " + v.Server)
+	default:
 		verdict = s.green(verdict)
 	}
-	counts := "no findings"
-	if errors+warnings > 0 {
-		counts = phrase.Count(errors, "error") + ", " + phrase.Count(warnings, "warning")
-	}
+	counts := FindingCounts(errors, warnings)
 	if repeated := errors + warnings - len(v.Findings); repeated > 0 {
 		counts += fmt.Sprintf("; %d shown above", repeated)
 	}

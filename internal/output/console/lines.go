@@ -53,7 +53,7 @@ func (s Style) describe(change event.Change, job event.JobResult) (notice, bool)
 			return notice{markGood, change.Reason, "", s.faint}, true
 		}
 		if change.Stubbed {
-			return notice{markStub, "succeeded" + took, "", s.cyan}, true
+			return notice{markStub, "succeeded" + took + reason, "", s.cyan}, true
 		}
 		text := "succeeded in " + duration(job.Duration()) + reason
 		if warns(job) {

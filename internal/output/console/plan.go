@@ -163,10 +163,14 @@ func stepNumbers(f *flow.Flow) (first []int, highest int) {
 // List writes a line for each flow.
 func (s Style) List(outlines []engine.Outline) string {
 	rows := [][]cell{s.header([]cell{{text: "FLOW"}, {text: "JOBS", right: true}, {text: "FILE"}, {text: "NEEDS"}})}
+	if slices.ContainsFunc(outlines, func(o engine.Outline) bool { return len(o.Coordinators) > 0 }) {
+		rows[0] = append(rows[0], cell{text: "COORDINATORS", paint: s.bold})
+	}
 	for _, o := range outlines {
 		rows = append(rows, []cell{
 			{text: o.Name}, {text: strconv.Itoa(o.Jobs), right: true},
 			{text: o.File, paint: s.faint}, {text: strings.Join(o.Parameters, ", ")},
+			{text: strings.Join(o.Coordinators, ", ")},
 		})
 	}
 	return table(rows)

@@ -19,8 +19,15 @@ type progress struct {
 	ended, total int
 	failed       int
 	running      []string
-	shown        bool
-	done         chan struct{}
+	// waiting are the jobs that wait for a retry, the soonest first.
+	waiting []retryWait
+	shown   bool
+	done    chan struct{}
+}
+
+type retryWait struct {
+	job string
+	due time.Time
 }
 
 func startProgress(style Style, total int, columns func() int, redraw func()) *progress {
@@ -52,12 +59,16 @@ func (p *progress) add(nodes int) {
 	}
 }
 
-func (p *progress) count(job event.JobResult) {
+func (p *progress) count(job event.JobResult, due time.Time) {
 	if p == nil {
 		return
 	}
 	p.running = slices.DeleteFunc(p.running, func(id string) bool { return id == job.ID })
+	p.waiting = slices.DeleteFunc(p.waiting, func(w retryWait) bool { return w.job == job.ID })
 	switch {
+	case !due.IsZero():
+		p.waiting = append(p.waiting, retryWait{job.ID, due})
+		slices.SortFunc(p.waiting, func(a, b retryWait) int { return a.due.Compare(b.due) })
 	case job.Status == event.Running && !job.Embeds:
 		p.running = append(p.running, job.ID)
 	case job.Status.Ended():
@@ -84,6 +95,14 @@ func (p *progress) draw(out []byte) []byte {
 	text := fmt.Sprintf("[%d/%d] %s", p.ended, p.total, time.Since(p.start).Truncate(time.Second))
 	if p.failed > 0 {
 		text += fmt.Sprintf(", %d failed", p.failed)
+	}
+	if len(p.waiting) > 0 {
+		next := p.waiting[0]
+		left := max(time.Until(next.due), 0).Round(time.Second)
+		text += fmt.Sprintf(", %s retries in %s, at %s", EscapeControls(next.job), left, clock(next.due))
+	}
+	if len(p.waiting) > 1 {
+		text += fmt.Sprintf(", %d more later", len(p.waiting)-1)
 	}
 	if len(p.running) > 0 {
 		const maxShown = 50

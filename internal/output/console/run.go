@@ -24,6 +24,9 @@ type RunOptions struct {
 	GitHub bool
 	// Labelled puts the run's label on each line, for when several runs share the screen.
 	Labelled bool
+	// InBatch means that the command ends with a verdict on several runs. Repeats means that an earlier one,
+	// for another date, has shown the settings and the table of jobs.
+	InBatch, Repeats bool
 	// Columns returns the terminal's width. If it is nil, there is no live line of progress.
 	Columns func() int
 	// LogPath returns the file with a job's output. It is nil for a run that has no record.
@@ -43,6 +46,9 @@ type Run struct {
 	width    int
 	progress *progress
 	stubbed  stubbedWhole
+	excerpts Excerpts
+	// remote means that no event may follow a job's start for a long time.
+	remote bool
 	// groups are those of the jobs whose lines are being held back.
 	groups  map[string]*group
 	spill   spillFile
@@ -53,16 +59,17 @@ type shownJob struct {
 	position int
 	// label is the job's name, coloured and padded.
 	label string
-	tail  tail
-	// lastHelp is the help of the job's last note, which a failure need not repeat.
-	lastHelp string
+	// started is the line about its start, until the next event shows that it is no stub.
+	started []byte
+	// lastNote and lastHelp are from the last note, which an end need not repeat.
+	lastNote, lastHelp string
 }
 
 // NewRun shows a run on out.
 func NewRun(out io.Writer, options RunOptions) *Run {
 	return &Run{
 		RunOptions: options, out: out,
-		jobs: map[string]*shownJob{}, stubbed: stubbedWhole{}, groups: map[string]*group{},
+		jobs: map[string]*shownJob{}, stubbed: stubbedWhole{}, groups: map[string]*group{}, excerpts: Excerpts{},
 	}
 }
 
@@ -71,7 +78,8 @@ func (r *Run) Observe(ev event.Event) error {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	out := r.progress.erase(r.buffer[:0])
-	r.stubbed.observe(ev)
+	out = r.showStart(out, ev)
+	_ = r.excerpts.Observe(ev)
 	switch ev := ev.(type) {
 	case event.Began:
 		out = r.begin(out, ev)
@@ -85,7 +93,6 @@ func (r *Run) Observe(ev event.Event) error {
 		out = r.writeStatus(out, lines, result)
 	case event.Output:
 		job := r.job(ev.Job)
-		job.tail = job.tail.add(ev.Lines)
 		prefix := r.prefix(ev.Time, ev.Job) + r.Style.job(markOutput, job.position) + " "
 		if r.Group || r.Quiet {
 			out = r.holdOutput(out, prefix, ev)
@@ -94,10 +101,13 @@ func (r *Run) Observe(ev event.Event) error {
 		}
 	case event.Call:
 		if !r.stubbed[ev.Job] {
-			out = r.emit(out, ev.Job, appendNotice(nil, r.prefix(ev.Time, ev.Job), r.Style.describeCall(ev)))
+			out = r.emit(out, ev.Job, r.stubLine(ev.Time, ev.Job, r.Style.describeCall(ev)))
 		}
 	case event.Note:
-		if ev.Level != event.Detail || r.Verbose {
+		if ev.Level == event.Stubbing && ev.Job != "" {
+			out = r.emit(out, ev.Job, r.stubLine(ev.Time, ev.Job, r.Style.describeNote(ev)))
+		} else if ev.Level != event.Detail || r.Verbose {
+			r.job(ev.Job).lastNote = ev.Text
 			r.job(ev.Job).lastHelp = ev.Help
 			out = r.emit(out, ev.Job, appendNotice(nil, r.prefix(ev.Time, ev.Job), r.Style.describeNote(ev)))
 		}
@@ -106,8 +116,47 @@ func (r *Run) Observe(ev event.Event) error {
 		r.progress = nil
 		out = append(r.closeAllGroups(out), r.summary(ev)...)
 	}
+	r.stubbed.observe(ev)
 	r.buffer = r.flush(r.progress.draw(out))
 	return r.err
+}
+
+// showStart writes the line about a job's start once an event follows it. A stub has its own line instead.
+func (r *Run) showStart(out []byte, ev event.Event) []byte {
+	var id string
+	isStub := false
+	switch ev := ev.(type) {
+	case event.Added:
+		id = ev.Outer
+	case event.Change:
+		id = ev.Job
+	case event.Output:
+		id = ev.Job
+	case event.Call:
+		id = ev.Job
+	case event.Note:
+		id = ev.Job
+		isStub = ev.Level == event.Stubbing
+	}
+	if job := r.jobs[id]; job != nil && job.started != nil {
+		if !isStub {
+			out = r.emit(out, id, job.started)
+		}
+		job.started = nil
+	}
+	return out
+}
+
+func (r *Run) stubLine(at time.Time, job string, line notice) []byte {
+	return []byte(r.fit(string(appendNotice(nil, r.prefix(at, job), line))))
+}
+
+// fit cuts lines that would wrap in a terminal. A pipe and -v get them whole.
+func (r *Run) fit(lines string) string {
+	if r.Columns == nil || r.Verbose {
+		return lines
+	}
+	return Fit(lines, r.Columns())
 }
 
 func (r *Run) flush(text []byte) []byte {
@@ -122,6 +171,7 @@ func (r *Run) flush(text []byte) []byte {
 func (r *Run) begin(out []byte, began event.Began) []byte {
 	const maxWidth = 48
 	r.tally = event.NewTally(began)
+	r.remote = began.Remote != ""
 	jobs := 0
 	for i, node := range began.Jobs {
 		r.jobs[node.ID] = &shownJob{position: i}
@@ -147,6 +197,9 @@ func (r *Run) begin(out []byte, began event.Began) []byte {
 	if began.Remote != "" {
 		out = append(out, ", on the server as "+EscapeControls(began.Remote)...)
 	}
+	if r.Repeats {
+		return append(out, '\n')
+	}
 	return append(out, "\n"+r.Style.Settings(began.Settings)...)
 }
 
@@ -159,24 +212,37 @@ func (r *Run) redraw() {
 // applyChange records a change, and returns the lines about it and the job's result so far.
 func (r *Run) applyChange(change event.Change) (out []byte, result event.JobResult) {
 	result = r.tally.Apply(change)
-	r.progress.count(result)
-	// Only the last attempt of a job that ends badly is shown again.
-	if change.Status == event.Running || change.Status.Good() {
-		r.job(change.Job).tail = nil
-	}
+	r.progress.count(result, change.Due)
 	if r.Verbose {
 		for _, property := range change.Output {
 			line := notice{markInfo, "output " + property.Key + "=" + property.Value, "", r.Style.faint}
 			out = appendNotice(out, r.prefix(change.Time, change.Job), line)
 		}
 	}
-	if line, show := r.Style.describe(change, result); show {
-		if lastHelp := r.job(change.Job).lastHelp; lastHelp != "" && strings.HasSuffix(line.help, lastHelp) {
-			line.help = ""
-		}
-		out = appendNotice(out, r.prefix(change.Time, change.Job), line)
+	if change.Status == event.Killed && strings.HasSuffix(r.job("").lastNote, change.Reason) {
+		change.Reason = ""
 	}
-	return out, result
+	line, show := r.Style.describe(change, result)
+	if !show || !r.Verbose && r.isLeftToSummary(change, result) {
+		return out, result
+	}
+	job := r.job(change.Job)
+	if job.lastHelp != "" && strings.HasSuffix(line.help, job.lastHelp) {
+		line.help = ""
+	}
+	if change.Status == event.Running && !result.Embeds && !r.remote {
+		job.started = appendNotice(nil, r.prefix(change.Time, change.Job), line)
+		return out, result
+	}
+	return appendNotice(out, r.prefix(change.Time, change.Job), line), result
+}
+
+// isLeftToSummary reports whether a change is the end of a job that did not run, or of a stub that has its line.
+func (r *Run) isLeftToSummary(change event.Change, job event.JobResult) bool {
+	if change.Status == event.Succeeded && r.stubbed[job.ID] {
+		return true
+	}
+	return didNotRun(job)
 }
 
 func (r *Run) job(id string) *shownJob {

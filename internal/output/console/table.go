@@ -3,6 +3,9 @@ package console
 import (
 	"strings"
 
+	"github.com/mattn/go-runewidth"
+
+	"flowrun/internal/lazyregexp"
 	"flowrun/runner/event"
 )
 
@@ -59,3 +62,32 @@ func (s Style) header(row []cell) []cell {
 func (s Style) statusCell(status event.Status) cell {
 	return cell{text: string(status), paint: func(text string) string { return s.status(text, status) }}
 }
+
+// Fit cuts each line to a number of columns. It keeps the codes that colour it.
+func Fit(lines string, columns int) string {
+	const ellipsis = "..."
+	var out strings.Builder
+	for line := range strings.Lines(lines) {
+		room := columns - len(ellipsis)
+		if width(colourCode().ReplaceAllString(strings.TrimSuffix(line, "\n"), "")) <= columns {
+			out.WriteString(line)
+			continue
+		}
+		codes := colourCode().FindAllString(line, -1)
+		for i, text := range colourCode().Split(strings.TrimSuffix(line, "\n"), -1) {
+			if room >= 0 && width(text) > room {
+				out.WriteString(runewidth.Truncate(text, room, "") + ellipsis)
+			} else if room >= 0 {
+				out.WriteString(text)
+			}
+			room -= width(text)
+			if i < len(codes) {
+				out.WriteString(codes[i])
+			}
+		}
+		out.WriteByte('\n')
+	}
+	return out.String()
+}
+
+var colourCode = lazyregexp.New("\x1b\\[[0-9;]*m")

@@ -20,7 +20,7 @@ func deployed(t *testing.T) *bed {
 func TestRunAndRetry(t *testing.T) {
 	b := deployed(t)
 	b.expect("run app --remote -D day=bad -D note=<a&b>", 1,
-		`^prepare +SUCCEEDED`, `^say +FAILED .*no luck \(error code JA018\)`, `^finish +NOT_RUN`, `!^fail `,
+		`^prepare +SUCCEEDED`, `^say failed: no luck \(error code JA018\)`, `^finish +NOT_RUN`, `!^fail `,
 		"yarn logs -applicationId application_1_2", "KILLED.*kill node fail: it broke")
 	b.expect("logs --remote 0-oozie-W --format json", 0, `"status":"RUNNING","attempt":2`)
 	b.expect("logs --remote 0-oozie-W say -v", 0, "Launcher ERROR\n.*at Main.java",
@@ -156,7 +156,7 @@ func TestPeriod(t *testing.T) {
 			}
 			return false
 		})
-		b.expect(dates, 1, "will not make this action", "^say +NOT_RUN")
+		b.expect(dates, 1, "will not make this action", "^3 jobs +NOT_RUN .*say")
 	})
 }
 
