@@ -78,7 +78,7 @@ func TestVerdictSaysWhyItHasNoAnswer(t *testing.T) {
 	for text, want := range map[string]string{
 		`all_done &&`:          `a value is missing after "&&"`,
 		`((all_done`:           `a "(" is never closed`,
-		`1 == 1)`:              `a ")" closes nothing`,
+		`1 == 1)`:              `a ")" has no matching "("`,
 		`1 == 1 2`:             `an operator is missing between "1" and "2"`,
 		`'${p:x}' == '1'`:      `"${p:x}" must not be in quotes`,
 		`all_done && ALL_DONE`: `a second macro`,

@@ -122,7 +122,7 @@ func intendedOperator(written string) (string, bool) {
 // orEqualMistake explains tokens[i], which is >= or <=.
 func orEqualMistake(tokens []token, i int) mistake {
 	operator := tokens[i].text
-	m := mistake{message: fmt.Sprintf("the server refuses %q", operator), runnable: true}
+	m := mistake{message: fmt.Sprintf("the server rejects %q", operator), runnable: true}
 	left, right := "a", "b"
 	if i > 0 && tokens[i-1].isOperand() && tokens[i+1].isOperand() {
 		left, right = shorten(tokens[i-1].text), shorten(tokens[i+1].text)
@@ -141,22 +141,22 @@ func orEqualMistake(tokens []token, i int) mistake {
 	if operator == "<=" {
 		opposite = ">"
 	}
-	m.help = fmt.Sprintf("write !(%s %s %s); mind that this also holds if a number is missing", left, opposite, right)
+	m.help = fmt.Sprintf("write !(%s %s %s); note that this is also true if a number is missing", left, opposite, right)
 	return m
 }
 
 func numberMistake(t token) (mistake, bool) {
-	const quotedHelp = `; quoted, it would be compared as text, which suits only == and !=`
+	const quotedHelp = "; in quotes it is compared as text, which works only for == and !="
 	switch {
 	case strings.Contains(t.text, "."):
 		return mistake{
-			message:  "the server refuses the fraction " + quote(t.text),
+			message:  "the server rejects the fraction " + quote(t.text),
 			help:     "have the job output a whole number, such as a percentage" + quotedHelp,
 			runnable: true,
 		}, true
 	case t.text[0] == '-':
 		return mistake{
-			message:  "the server refuses the negative number " + quote(t.text),
+			message:  "the server rejects the negative number " + quote(t.text),
 			help:     "compare with 0, or have the job output a number that is not negative" + quotedHelp,
 			runnable: true,
 		}, true
@@ -166,7 +166,7 @@ func numberMistake(t token) (mistake, bool) {
 
 func bareBoolean(t token) mistake {
 	return mistake{
-		message:  "the server refuses " + t.text + " without quotes",
+		message:  "the server rejects " + t.text + " without quotes",
 		help:     fmt.Sprintf("a job's output is text, so compare it with %q", t.text),
 		runnable: true,
 	}
@@ -186,7 +186,7 @@ func operatorInside(t token) mistake {
 func secondMacro(first, second string) mistake {
 	return mistake{
 		message: fmt.Sprintf("%q is a second macro after %q, and a condition may have only one", second, first),
-		help:    "keep one, or give the other to a noop job that this one depends on",
+		help:    "keep one macro, or move the other to a noop job that this job depends on",
 	}
 }
 
@@ -204,8 +204,8 @@ func negatedMacro(macro Macro) mistake {
 
 func doubleNegation(operand token) mistake {
 	return mistake{
-		message: "the server refuses more than one ! before " + quote(operand.text) + ", even with parentheses between",
-		help:    "let two of them cancel out, or turn a comparison round",
+		message: "the server rejects more than one ! before " + quote(operand.text) + ", even with parentheses between",
+		help:    "remove two of the !, or reverse a comparison",
 	}
 }
 
@@ -232,7 +232,7 @@ func notAnOperand(text string) mistake {
 		if !unicode.IsPrint(r) {
 			return mistake{
 				message: fmt.Sprintf("the condition holds the invisible character %U", r),
-				help:    "replace it with an ordinary blank",
+				help:    "replace it with an ordinary space",
 			}
 		}
 	}

@@ -157,7 +157,7 @@ func (p *parser) errorAfterOperand() error {
 	case t.kind == endToken:
 		return errors.New(`a "(" is never closed`)
 	case t.kind == closeToken:
-		return errors.New(`a ")" closes nothing`)
+		return errors.New(`a ")" has no matching "("`)
 	case t.isOperand() || t.kind == openToken || t.kind == notToken:
 		return missingOperator(previous, t)
 	default:

@@ -16,12 +16,12 @@ type Warning struct {
 // NeverTrue says why no output can make the condition hold, or returns nil.
 func (c *Condition) NeverTrue() *Warning {
 	if c.malformed != nil {
-		return &Warning{Message: c.malformed.Error(), Help: "the server takes a malformed condition for false"}
+		return &Warning{Message: c.malformed.Error(), Help: "the server treats a malformed condition as false"}
 	}
 	if !c.root.canBeTrue() {
 		if len(c.Refs) == 0 {
 			return &Warning{
-				Message: "it reads no output, and does not come out as true",
+				Message: "it reads no job's output, and its result is not true",
 				Help:    "compare a job's output, as in ${job:key} == 1",
 			}
 		}
@@ -80,10 +80,10 @@ func (c *Condition) nodeWarning(n *node) *Warning {
 	text := c.source(n)
 	switch {
 	case n.kind == templateNode:
-		const format = "the server puts its own quotes around a value, so inside %s they become part of the text"
+		const format = "the server adds its own quotes around a value, so inside %s they become part of the text"
 		return &Warning{text, fmt.Sprintf(format, shorten(text)), "remove the quotes around the reference"}
 	case n.kind == notNode && n.operands[0].kind == refNode:
-		message := shorten(text) + ` holds only for an empty value, not for "false", "0" or a missing one`
+		message := shorten(text) + ` is true only for an empty value, not for "false", "0" or a missing value`
 		return &Warning{text, message, "write " + c.source(n.operands[0]) + ` == "false"`}
 	case n.kind == chainNode:
 		return c.chainWarning(n)
@@ -119,7 +119,7 @@ func (c *Condition) chainWarning(n *node) *Warning {
 	switch operator := n.operators[0].text; precedenceOf(operator) {
 	case orPrecedence:
 		if i := slices.IndexFunc(n.operands, func(operand *node) bool { return operand.kind == macroNode }); i >= 0 {
-			const format = "a macro is a gate, so with || the job runs exactly when %s holds, whatever the rest says"
+			const format = "with ||, only the macro decides: the job runs exactly when %s is true"
 			return &Warning{"||", fmt.Sprintf(format, n.operands[i].macro),
 				"join it with &&, or use all_done and test only the output"}
 		}

@@ -21,9 +21,9 @@ type LateName struct {
 // Message says what the server does with the name.
 func (n *LateName) Message() string {
 	if n.InExpression {
-		return fmt.Sprintf("the server evaluates $(...) before it fills in the computed name ${%s}", n.Name)
+		return fmt.Sprintf("the server evaluates $(...) before it resolves the computed name ${%s}", n.Name)
 	}
-	return fmt.Sprintf("${%s} stays as text, as the server fills in names only two deep", n.Name)
+	return fmt.Sprintf("${%s} stays as text, because the server resolves nested names only two levels deep", n.Name)
 }
 
 // definedReference returns the name of the first reference in text, if something defines it.
@@ -43,7 +43,7 @@ func (v *Values) noteLateExpression(key, source, result string) {
 func (v *Values) noteLeftNames() {
 	for _, key := range v.Keys {
 		if name, ok := v.definedReference(v.Changed[key]); ok {
-			v.noteLate(LateName{Name: name, Help: "nest ${...} at most two deep"}, key)
+			v.noteLate(LateName{Name: name, Help: "nest ${...} at most two levels deep"}, key)
 		}
 	}
 }

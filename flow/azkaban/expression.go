@@ -35,7 +35,7 @@ func (v *Values) evaluate(key string, now time.Time) {
 			break
 		}
 		if end < 0 {
-			v.failExpression(key, text[start:], errors.New("it has no end"))
+			v.failExpression(key, text[start:], errors.New("it is never closed"))
 			break
 		}
 		source := text[start+len("$(") : end]
@@ -70,7 +70,8 @@ func (v *Values) failExpression(key, expression string, err error) {
 	shown := phrase.Shorten(expression, 80)
 	if _, unsupported := errors.AsType[*jexl.UnsupportedError](err); unsupported {
 		v.fail(FailedUnsupported, key, diag.Problemf(diag.Pos{}, "flowrun cannot evaluate %s: %v", shown, err).
-			WithHelp("the server may well evaluate it; to run here, compute the value in a script or pass it with -p"))
+			WithHelp("the server can probably evaluate it; "+
+				"to run it locally, compute the value in a script or pass it with -p"))
 		return
 	}
 	v.fail(FailedExpression, key, diag.Problemf(diag.Pos{}, "cannot evaluate %s: %v", shown, err).
@@ -80,7 +81,7 @@ func (v *Values) failExpression(key, expression string, err error) {
 
 // SubstitutionHelp is the help for a $(...) that was meant for a shell.
 const SubstitutionHelp = "the server evaluates $(...) itself, as JEXL; " +
-	"for a shell's substitution use backticks inside sh -c, or a script file"
+	"for a shell's command substitution, use backticks inside sh -c, or a script file"
 
 // closingParen counts parentheses without regard to quotes, as the server does.
 func closingParen(text string, from int) int {

@@ -28,7 +28,7 @@ func (l *Launch) addJobClass(node *flow.Node, server Server, files Files) {
 	class := java.Trim(v.get(keyJobClass))
 	if class == "" {
 		l.Problem = diag.Problemf(node.Pos, "the job has no %s", keyJobClass).
-			WithHelp("set it, or for a java.class give the job type %s", TypeJava)
+			WithHelp("set it; to run a java.class instead, use the job type %s", TypeJava)
 		return
 	}
 	classpath := l.classpath(files)
@@ -87,7 +87,7 @@ func (l *Launch) findMain(class string, locations []string, files Files) (string
 	found, location, err := l.findClass(strings.ReplaceAll(class, ".", "/"), locations, files)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && len(locations) == 0:
-		return "", fmt.Errorf("there is no jar to hold the class %s", class)
+		return "", fmt.Errorf("there is no jar that could contain the class %s", class)
 	case errors.Is(err, fs.ErrNotExist):
 		return "", fmt.Errorf("there is no class %s in %s", class, phrase.List(locations, 3))
 	case err != nil:

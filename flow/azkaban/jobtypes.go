@@ -83,11 +83,12 @@ func unknownType(node *flow.Node, stack props.Stack) *diag.Problem {
 	_, pasted := diag.FindLookalike(kind)
 	switch {
 	case kind == TypeFlow:
-		const message = "the job inherits its type, and inside an embedded flow type=flow of the embedding job wins"
+		const message = "the job inherits its type, " +
+			"but inside an embedded flow the embedding job's type=flow overrides it"
 		return diag.Problemf(entry.ValuePos, message).WithHelp("write type=%s in %s", node.Type, node.Pos.File)
 	case kind == "" || pasted || strings.ContainsAny(kind, `$ #"'`):
 		return diag.Problemf(entry.ValuePos, "there is no job type %q", kind).
-			WithHelp("write the bare type itself, such as command")
+			WithHelp("write only the name of the type, such as command")
 	case IntendedType(kind) != "":
 		return diag.Problemf(entry.ValuePos, "there is no job type %q; did you mean %q?", kind, IntendedType(kind))
 	}

@@ -16,7 +16,7 @@ const (
 )
 
 // PackHelp ends the help for a mistake that packing repairs.
-const PackHelp = `"flowrun pack" does that in the zip it writes`
+const PackHelp = `"flowrun pack" fixes this in the zip it writes`
 
 // The keys of a .job file, and the file with the defaults of run parameters.
 const (

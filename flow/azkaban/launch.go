@@ -64,7 +64,7 @@ func (f *Flow) Launch(node *flow.Node, stack props.Stack, run *Run, files Files)
 	}
 	l.checkWorkingDir()
 	if f.Project.Kind == KindV2 && (node.Name == "" || strings.Contains(node.Name, ":")) {
-		const message = "the server cannot find the config of a job whose name is empty or holds a colon"
+		const message = "the server cannot find the config of a job whose name is empty or contains a colon"
 		l.failSetUp(diag.Problemf(node.Pos, message).WithHelp("rename the job"))
 	}
 	return l
@@ -102,10 +102,10 @@ func (l *Launch) resolveFailure() *diag.Problem {
 	case entry != nil:
 		return problem.WithHelp(`%s sets it to null; write "" for an empty value`, entry.KeyPos)
 	case !l.Values.release.Has(BuiltInBehaviour(first.Name)):
-		return problem.WithHelp("%s does not set it; it came with %s",
+		return problem.WithHelp("%s does not set it; it was added in %s",
 			l.Values.release, BuiltInBehaviour(first.Name).First())
 	case LooksLikeShellVariable(first.Name):
-		return problem.WithHelp("the server fills in ${...} itself and never reads the environment; "+
+		return problem.WithHelp("the server resolves ${...} itself and never reads environment variables; "+
 			"write $%s inside sh -c, or pass -p %[1]s=VALUE", first.Name)
 	}
 	return problem.WithHelp("pass it with -p %s=VALUE, or define it in the project", first.Name)
@@ -168,7 +168,7 @@ func (l *Launch) checkWorkingDir() {
 }
 
 // RelativeDirMessage is why flowrun cannot follow a relative working.dir on a server that allows one.
-const RelativeDirMessage = "a relative working.dir starts at the server's own folder, which flowrun does not know"
+const RelativeDirMessage = "a relative working.dir is relative to the server's own folder, which flowrun does not know"
 
 // HasRelativeDir reports whether working.dir resolves to a relative path.
 func (l *Launch) HasRelativeDir() bool {

@@ -54,7 +54,7 @@ func explainBadJSON(content string, err error) error {
 	offset := max(int(syntax.Offset)-1, 0)
 	at := diag.Advance(diag.Pos{Line: 1, Column: 1}, content[:offset])
 	rest, _ := diag.CutLine(content[offset:])
-	cause := fmt.Sprintf("it is not JSON from %q on", phrase.Shorten(rest, 30))
+	cause := fmt.Sprintf("the JSON is invalid, starting at %q", phrase.Shorten(rest, 30))
 	if odd, pasted := diag.FindLookalike(rest); pasted && odd.Offset == 0 {
 		cause = "it holds " + odd.Name
 	}

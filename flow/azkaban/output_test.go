@@ -36,15 +36,15 @@ func TestParseOutput(t *testing.T) {
 
 func TestParseOutputExplainsWhatItDrops(t *testing.T) {
 	for _, test := range []struct{ content, want string }{
-		{`count=3`, `it is not JSON from "count=3" on, at line 1, column 1`},
-		{"{\n\"行\": 1,\n  b: 2}", `it is not JSON from "b: 2}" on, at line 3, column 3`},
+		{`count=3`, `the JSON is invalid, starting at "count=3", at line 1, column 1`},
+		{"{\n\"行\": 1,\n  b: 2}", `the JSON is invalid, starting at "b: 2}", at line 3, column 3`},
 		{`{"行": 1,}`, "at line 1, column 9"},
 		{`{“a”: 1}`, "it holds a curly quote"},
 		{`{"a": 1`, "ends too soon"},
 		{`[1]`, "must be a JSON object"},
 		{`{"a": 1, "b": null}`, `the value of "b" is null`},
 		{`{"a": 1, "b": [99999999999999999999]}`, "does not fit in 64 bits"},
-		{`{"a":` + strings.Repeat("[", 100_000), "not JSON"},
+		{`{"a":` + strings.Repeat("[", 100_000), "JSON is invalid"},
 	} {
 		entries, err := ParseOutput(test.content)
 		if err == nil || !strings.Contains(err.Error(), test.want) || entries != nil {

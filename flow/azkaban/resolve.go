@@ -255,8 +255,7 @@ func (s *substitution) failCycle(cycle []string) {
 		WithHelp("give one of them a plain value")
 	if len(cycle) == 2 {
 		problem = diag.Problemf(diag.Pos{}, "property %q refers to itself", cycle[0]).
-			WithHelp("a value cannot extend the one that it overrides, nor pass a parameter on; " +
-				"use another name for one of the two")
+			WithHelp("a value cannot refer to the property or parameter that it overrides; rename one of the two")
 	}
 	s.fail(FailedCycle, cycle[0], problem)
 }

@@ -70,7 +70,7 @@ func FindShellOnlySyntax(command string) *ShellOnlySyntax {
 	case isShellBuiltIn(first):
 		return unstartable(first, `"`+first+`" does not exist as a program`)
 	case strings.Contains(first, "=") && assignment().MatchString(tokens[0].Bare):
-		return unstartable(first, `"`+first+`" is taken for the name of a program`)
+		return unstartable(first, `"`+first+`" is treated as the name of a program`)
 	case strings.HasPrefix(tokens[0].Bare, "~/"):
 		return unstartable("~/", `"~" is not the home folder`)
 	}

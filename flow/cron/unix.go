@@ -28,7 +28,8 @@ func tooFewFields(words []string) error {
 	if len(words) == unixFields {
 		quartz := fromUnix(words)
 		if _, err := Parse(quartz); err == nil {
-			return fmt.Errorf("five fields are Unix cron, and Quartz starts with the second; write %q", quartz)
+			return fmt.Errorf("this is Unix cron with five fields, but Quartz needs a seconds field first; write %q",
+				quartz)
 		}
 	}
 	return fmt.Errorf("only %d of the 6 fields are there; Quartz needs %s", len(words), layout)

@@ -166,8 +166,8 @@ func (c *Findings) dropLatestIfRepeated() {
 	if !c.truncated[kind] {
 		c.truncated[kind] = true
 		c.cuts = append(c.cuts, Finding{
-			Severity: Warning, Rule: RuleNotChecked, Pos: f.Pos, Help: "mend those, and check again",
-			Message: fmt.Sprintf("after %d findings of %s, those from here on are left out", MaxPerRule, f.Rule),
+			Severity: Warning, Rule: RuleNotChecked, Pos: f.Pos, Help: "fix those, and check again",
+			Message: fmt.Sprintf("only the first %d findings of %s are shown; more start here", MaxPerRule, f.Rule),
 		})
 	}
 	delete(c.seen, findingKey{f.Rule, f.Pos, f.Message})

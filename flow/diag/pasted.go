@@ -51,7 +51,7 @@ func describeLookalike(r rune) (name, fix string) {
 // ExplainLookalike adds to a finding that word holds a lookalike, if it does.
 func (f *Finding) ExplainLookalike(word string) *Finding {
 	if lookalike, ok := FindLookalike(word); ok {
-		f.WithHelp("it holds %s, as text pasted from a web page does; %s", lookalike.Name, lookalike.Fix)
+		f.WithHelp("it contains %s, which is common in text pasted from a web page; %s", lookalike.Name, lookalike.Fix)
 	}
 	return f
 }

@@ -38,7 +38,7 @@ func (r *resolver) arguments(refused string) []string {
 	for i, arg := range args {
 		if slices.Contains(strings.Fields(refused), arg) {
 			at := r.body.All("argument")[i].TextPos()
-			problem := diag.Problemf(at, "the launcher of a %s action refuses the argument %s", r.Type, arg).
+			problem := diag.Problemf(at, "the launcher of a %s action rejects the argument %s", r.Type, arg).
 				WithHelp("remove it; settings go in <configuration>, and variables in <param>")
 			r.fail(CodeException, problem)
 		}
@@ -140,7 +140,7 @@ func (r *resolver) sqoopCommand() []string {
 	if !strings.EqualFold(asShell, "true") {
 		return strings.FieldsFunc(command, func(char rune) bool { return char == ' ' })
 	}
-	r.noteRelease("the command is cut as a shell would", behaviour.SqoopShellSplitter)
+	r.noteRelease("the command is split as a shell would split it", behaviour.SqoopShellSplitter)
 	args, closed := splitQuoted(command)
 	if !closed {
 		problem := diag.Problemf(r.body.Child("command").TextPos(), "a quote in the command is not closed").
@@ -183,7 +183,7 @@ func (r *resolver) params() []string {
 func (r *resolver) mapReduce() {
 	streaming := r.body.Child("streaming")
 	if streaming == nil {
-		const message = "this %s action is nothing but its configuration, so it has no local form"
+		const message = "this %s action consists only of configuration, so flowrun has no command to run for it"
 		problem := diag.Problemf(r.body.Pos, message, r.Type)
 		problem.Local = true
 		r.fail(CodeException, problem)

@@ -170,7 +170,7 @@ func (r *resolver) emptyArg(at diag.Pos) {
 		r.Notes = append(r.Notes, "an empty <arg> is an empty text here, and null on the server")
 		return
 	}
-	help := r.release().WithHint("pass a word that stands for nothing", behaviour.EmptyArgFails)
+	help := r.release().WithHint("pass a placeholder such as NONE", behaviour.EmptyArgFails)
 	r.fail(CodeException, diag.Problemf(at, "an empty <arg> fails the launcher").WithHelp("%s", help))
 }
 

@@ -34,7 +34,7 @@ func (r *resolver) unknownCredential() (problem *diag.Problem, fails bool) {
 		}
 		const message = "the workflow defines no credential %q%s"
 		problem = diag.Problemf(attr.Pos, message, name, phrase.DidYouMean(name, defined)).
-			WithHelp("name one from this workflow's <credentials>, with no blank after a comma and no variable")
+			WithHelp("name one from this workflow's <credentials>, with no space after a comma and no variable")
 		return problem, section != nil && r.job.has(behaviour.CredentialChecked)
 	}
 	return nil, false

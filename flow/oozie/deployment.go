@@ -25,8 +25,8 @@ type placed struct {
 // Properties returns what is sent to submit the entry.
 func (e *Entry) Properties() (conf.Conf, error) {
 	if e.target.root == "" {
-		return conf.Conf{}, fmt.Errorf("nothing says where %s is in the cluster; put a %s beside it that sets %s, "+
-			"or its coord or bundle counterpart", e.File, standardSubmission, WorkflowPathKey)
+		return conf.Conf{}, fmt.Errorf("the cluster path of %s is unknown; put a %s beside it that sets %s, "+
+			"or the same key for a coordinator or bundle", e.File, standardSubmission, WorkflowPathKey)
 	}
 	c := conf.Conf{Stack: e.properties}
 	for _, kind := range applicationKinds() {
@@ -81,7 +81,7 @@ func (p *Project) Deployment() (*Deployment, error) {
 		}
 	}
 	if len(own) == 0 {
-		return nil, errors.New("the project holds no application that its submission file starts")
+		return nil, errors.New("the project does not contain the application that its submission file starts")
 	}
 	slices.SortFunc(own, func(a, b placed) int {
 		return cmp.Or(cmp.Compare(a.dir, b.dir), cmp.Compare(a.file, b.file), cmp.Compare(a.uri, b.uri))
@@ -108,7 +108,7 @@ func (d *Deployment) siteOf(p Path) *Site {
 // add must be given outer folders first, as the files of an inner application take the place of theirs.
 func (d *Deployment) add(definition placed, tree *flow.Tree) error {
 	if isUnresolved(definition.uri) {
-		return fmt.Errorf("the path of %s, %s, holds a variable that has no value; give it with -D",
+		return fmt.Errorf("the path of %s, %s, contains a variable that has no value; pass it with -D",
 			definition.file, definition.uri)
 	}
 	uri, site := ParseURI(definition.uri), d.siteOf(definition.dir)
@@ -125,7 +125,8 @@ func (d *Deployment) add(definition placed, tree *flow.Tree) error {
 	case other == folder:
 		return nil
 	case taken:
-		return fmt.Errorf("the folders %s and %s both stand for %s; put their files in one, or give each its own path",
+		return fmt.Errorf("the folders %s and %s both map to %s; "+
+			"put their files in one folder, or give each folder its own path",
 			other, folder, definition.dir)
 	}
 	site.Folders[inside] = folder

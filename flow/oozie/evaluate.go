@@ -172,7 +172,7 @@ func (e *evaluation) part(part el.Part, at diag.Pos) string {
 		if !slices.Contains(e.missing, name) {
 			e.missing = append(e.missing, name)
 		}
-		problem := diag.Problemf(at, "${%s} is for the build to fill in, and has no value here", name)
+		problem := diag.Problemf(at, "${%s} is meant to be replaced by the build, and has no value here", name)
 		e.fail(CodeEL, problem.WithHelp("pass it with -D %s=VALUE", name))
 		return part.Source
 	}
@@ -209,7 +209,7 @@ func undefinedProblem(expr *el.Expr, name string, at diag.Pos) *diag.Problem {
 		}
 	}
 	return diag.Problemf(at, "the variable %q is not defined", name).
-		WithHelp("pass it with -D %s=VALUE; an empty value counts as none", name)
+		WithHelp("pass it with -D %s=VALUE; an empty value counts as not set", name)
 }
 
 func dottedHelp(name string) string {

@@ -176,7 +176,7 @@ func reportXMLError(err *xmltree.Error, findings *diag.Findings) {
 
 func (f *files) checkDocument(parsed *xmltree.Document, root string, top diag.Pos, findings *diag.Findings) {
 	if parsed.Root.Name != root {
-		const message = "this file is read as a <%s>, but it holds a <%s> (E0701)"
+		const message = "this file is read as a <%s>, but it contains a <%s> (E0701)"
 		findings.Refuse(diag.RuleSchema, parsed.Root.Pos, message, root, parsed.Root.Name).
 			WithHelp("check the path that leads here, and which application.path key is set")
 		return
@@ -186,7 +186,7 @@ func (f *files) checkDocument(parsed *xmltree.Document, root string, top diag.Po
 		return
 	}
 	if parsed.BOM || parsed.Encoding == "UTF-16" {
-		const message = "the file starts with a byte order mark, which the server takes for text before the XML (E0701)"
+		const message = "the file starts with a byte order mark, which the server treats as text before the XML (E0701)"
 		findings.Refuse(diag.RuleServerEncoding, top, message).WithHelp("save it as UTF-8 without BOM").MarkRunnable()
 	} else if garbled := parsed.BadEncoding; garbled != nil {
 		findings.Warn(diag.RuleServerEncoding, garbled.Pos, "%s", garbled.Message).Help = garbled.Help

@@ -37,7 +37,7 @@ func (w *Workflow) checkForks(findings *diag.Findings) {
 		forkCount, joinCount := phrase.Count(len(forks), "fork"), phrase.Count(len(joins), "join")
 		first := append(forks, joins...)[0]
 		findings.Refuse(diag.RuleBadFork, first.Pos, "the workflow has %s but %s (E0730)", forkCount, joinCount).
-			WithHelp("lead all paths of each fork to one join of its own")
+			WithHelp("make all paths of a fork end at the same join, and give each fork its own join")
 		return
 	}
 	walk := &forkWalk{findings: findings, pending: []visit{{via: w.Start}}, walked: map[*Node]bool{},
@@ -64,7 +64,7 @@ func (w *forkWalk) arrive(v visit) {
 	case KindEnd:
 		if v.fork != nil {
 			w.refuse(v.via.Pos, "node %q leads to the end from inside the fork %q (E0737)", v.from.Name, v.fork.Name).
-				WithHelp("lead it to the fork's join, or to a kill node")
+				WithHelp("make it go to the fork's join, or to a kill node")
 		}
 	case KindJoin:
 		w.arriveAtJoin(v)
@@ -79,8 +79,8 @@ func (w *forkWalk) arriveAtNode(v visit) {
 	if !v.afterError {
 		first, seen := w.firstDecision[n]
 		if seen && (first == nil || first != v.decision) {
-			w.refuse(v.via.Pos, "node %q could run twice, as another path leads to it too (E0743)", n.Name).
-				WithHelp("paths may meet only at their join, or below one and the same decision")
+			w.refuse(v.via.Pos, "node %q could run twice, because another path also leads to it (E0743)", n.Name).
+				WithHelp("paths may meet only at their join, or if they are branches of the same decision")
 			return
 		}
 		w.firstDecision[n] = v.decision
@@ -143,7 +143,7 @@ func (w *forkWalk) closeFork(v visit) {
 	switch joins := w.joinsOf[fork]; len(joins) {
 	case 0:
 		w.refuse(fork.Pos, "no path of the fork %q reaches a join (E0733)", fork.Name).
-			WithHelp("lead its paths to one join")
+			WithHelp("make its paths end at one join")
 	case 1:
 		w.pending = append(w.pending, visit{
 			via: joins[0].Transitions[0], from: joins[0],
@@ -151,6 +151,7 @@ func (w *forkWalk) closeFork(v visit) {
 		})
 	default:
 		const message = "the paths of the fork %q end at different joins, %q and %q (E0757)"
-		w.refuse(fork.Pos, message, fork.Name, joins[0].Name, joins[1].Name).WithHelp("lead all its paths to one join")
+		w.refuse(fork.Pos, message, fork.Name, joins[0].Name, joins[1].Name).
+			WithHelp("make all its paths end at the same join")
 	}
 }

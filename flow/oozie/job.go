@@ -59,7 +59,8 @@ func (p *Project) submit(s Submission, findings *diag.Findings) (job *Job, found
 	if limit := cmp.Or(p.Server.MaxDefinition, 100_000); at.length > limit {
 		const message = "the workflow is longer than %d characters (E0736)"
 		findings.Refuse(diag.RuleBadSubmission, diag.Pos{File: at.file}, message, limit).
-			WithHelp("split it into sub-workflows; if your server allows more, say so under server: in flowrun.yaml")
+			WithHelp("split it into sub-workflows; " +
+				"if your server allows more, set the limit under server: in flowrun.yaml")
 		return nil, true
 	}
 	s.Mounts = at.mounts
@@ -116,7 +117,7 @@ func (j *Job) readDefaults(findings *diag.Findings) {
 			continue
 		}
 		if !j.addDefaults(ResolvePath(name, home(j.Conf)), findings) {
-			j.absentDefaults = append(j.absentDefaults, name+" of "+key+" (not found; point at it with --map)")
+			j.absentDefaults = append(j.absentDefaults, name+" of "+key+" (not found; use --map to say where it is)")
 		}
 	}
 	j.addDefaults(j.Dir.Join(defaultsFile), findings)
@@ -204,12 +205,12 @@ func (j *Job) checkAction(n *Node, findings *diag.Findings) {
 	// One <global> fixes every action, so only the first is reported.
 	if n.UsesLauncher() && len(missing) > 0 && !findings.Has(diag.RuleMissingNameNode) && !j.inherits(n.Pos.File) {
 		const help = "add that to <global> or to each action; " +
-			"if your server has a default, say so under server: in flowrun.yaml"
+			"if your server has a default, set it under server: in flowrun.yaml"
 		names := strings.Join(missing, " and no ")
 		report, message := findings.Refuse, "action %q has no %s (E0701)"
 		if j.parent == nil && j.Conf.Incomplete && j.Project.files.hasBuild(n.Pos.File) {
 			// The build may put it below a parent that no file here leads from.
-			report, message = findings.Warn, "action %q has no %s, unless a parent workflow hands it a <global>"
+			report, message = findings.Warn, "action %q has no %s, unless it inherits a <global> from a parent workflow"
 		}
 		report(diag.RuleMissingNameNode, n.Pos, message, n.Name, names).WithHelp(help)
 	}

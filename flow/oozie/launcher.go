@@ -61,7 +61,7 @@ func (r *resolver) mapReduceSetting(keys ...string) (string, diag.Pos) {
 	value, at := r.setting(keys...)
 	if value != "" && r.release().Has(behaviour.LauncherSettings) {
 		key := r.honoured[len(r.honoured)-1]
-		r.Notes = append(r.Notes, key+" is applied, but Oozie 5 may ignore it; there <launcher> is the sure way")
+		r.Notes = append(r.Notes, key+" is applied, but Oozie 5 may ignore it; use <launcher> to be sure")
 	}
 	return value, at
 }
@@ -129,7 +129,7 @@ func (r *resolver) environment() {
 	for pair := range strings.FieldsFuncSeq(list, func(char rune) bool { return char == ':' }) {
 		name, value, _ := strings.Cut(pair, "=")
 		if name == "" || value == "" {
-			const help = "write A=1:B=2; the server cuts it at each colon, so no value can hold one"
+			const help = "write A=1:B=2; the server splits it at each colon, so a value cannot contain a colon"
 			problem := diag.Problemf(at, "a part of the launcher's environment is not of the form NAME=value")
 			problem.Help = r.release().WithHint(help, behaviour.LauncherSettings)
 			r.rejectValue(list, CodeException, problem)
@@ -180,7 +180,7 @@ func (r *resolver) passJavaOptions(name string) {
 	for _, option := range r.javaOptions() {
 		if strings.ContainsFunc(option, unicode.IsSpace) {
 			key, _, _ := strings.Cut(option, "=")
-			r.ignored = append(r.ignored, "the Java option "+key+" ("+name+" cannot hold a blank)")
+			r.ignored = append(r.ignored, "the Java option "+key+" ("+name+" cannot contain a space)")
 		} else {
 			passed = append(passed, option)
 		}

@@ -174,11 +174,11 @@ func (t *linter) checkRetry() {
 		const message = "%s, so the job fails when it reaches this action"
 		t.Error(diag.RuleBadRetries, problem.Pos, message, problem.Message).Help = problem.Help
 	case retry.Max > 0 && t.node.Type == "shell" && !t.retriesExit():
-		const message = "a shell command that fails is not retried, as its error code 1 is not on the server's list"
-		const help = "retry inside the script; if your server adds that code, say so under server: in flowrun.yaml"
+		const message = "a shell command that fails is not retried, because the server does not retry its error code 1"
+		const help = "retry inside the script; if your server retries that code, add it under server: in flowrun.yaml"
 		t.Warn(diag.RuleIgnoredSetting, attr.Pos, message).Help = t.Server.WithRetryHint(help, t.node)
 	case retry.Asked > retry.Max:
-		t.Warn(diag.RuleIgnoredSetting, attr.Pos, "the server cuts retry-max from %d to %d", retry.Asked, retry.Max).
+		t.Warn(diag.RuleIgnoredSetting, attr.Pos, "the server lowers retry-max from %d to %d", retry.Asked, retry.Max).
 			WithHelp("write %d", retry.Max)
 	}
 }

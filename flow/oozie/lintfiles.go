@@ -70,7 +70,8 @@ func (t *linter) checkShippedFiles(r *resolver) {
 		case !mounted && hasOwn && scripts.IsSource(own) && !t.job.top().Conf.Incomplete:
 			const message = "%s is outside the application, so the project's own %s is not the one that is shipped"
 			t.Warn(diag.RuleMissingScript, file.Pos, message, file.Path, own).
-				WithHelp("write %s, or say under paths: in flowrun.yaml what is there", relativeTo(t.job.Pos.File, own))
+				WithHelp("write %s, or map that path to a local folder under paths: in flowrun.yaml",
+					relativeTo(t.job.Pos.File, own))
 		}
 	}
 }
@@ -149,7 +150,7 @@ func (t *linter) checkNeededFiles(r *resolver) {
 		certain := t.knowsAllShipped(r)
 		switch own, hasOwn := t.ownFile(path.Base(name)); {
 		case inFolder && r.ships(path.Base(name)):
-			t.errorIf(certain, diag.RuleMissingScript, file.pos, "%s arrives without its folder", name).
+			t.errorIf(certain, diag.RuleMissingScript, file.pos, "%s is shipped without its folder", name).
 				WithHelp("write %s here", path.Base(name))
 		case r.shipsElsewhere():
 		case hasOwn:
@@ -164,7 +165,7 @@ func (t *linter) checkNeededFiles(r *resolver) {
 			t.errorIf(certain, diag.RuleMissingScript, file.pos, message, name).Help = help
 		case scripts.IsSource(name) && t.files.hasBuild(t.job.Pos.File):
 			t.Warn(diag.RuleMissingScript, file.pos, "the action gets no %s, unless the build adds it", name).
-				WithHelp("validate what the build makes")
+				WithHelp("validate the output of the build")
 		case scripts.IsSource(name):
 			t.Warn(diag.RuleMissingScript, file.pos, message, name).
 				WithHelp("put it into lib/ beside the workflow, or name it in a <file>")
@@ -197,7 +198,7 @@ func (t *linter) checkSharelib(r *resolver) {
 		return
 	}
 	t.lacksSharelib = true
-	const message = "nothing gives this action the %s libraries, so its launcher does not find its classes"
+	const message = "this action does not get the %s libraries, so its launcher cannot find their classes"
 	t.Warn(diag.RuleMissingSharelib, t.node.body.Pos, message, library).
 		WithHelp("set %s=true in the job's properties", key)
 }

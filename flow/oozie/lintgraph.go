@@ -41,7 +41,7 @@ func (t *linter) checkUnreachable() {
 			})
 			const message = "no path from start leads to %s %q, so it never runs and the server does not check it"
 			t.Warn(diag.RuleUnreachable, n.Pos, message, n.Kind, n.Name).
-				WithHelp("lead a transition to it, or remove it")
+				WithHelp("add a transition to it, or remove it")
 		}
 	}
 }
@@ -72,6 +72,6 @@ func (t *linter) checkErrorPaths() {
 		reported[onError.To] = true
 		const message = "if %s fails, this path reaches the end, so the job ends SUCCEEDED"
 		t.Warn(diag.RuleHiddenFailure, onError.Pos, message, n.Name).
-			WithHelp("if the job should fail then, end the path in a kill node")
+			WithHelp("to make the job fail in that case, end the path in a kill node")
 	}
 }

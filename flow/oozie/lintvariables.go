@@ -59,7 +59,7 @@ func (t *linter) checkUndefined(name string, pos diag.Pos) {
 	certain := matters && !t.files.hasBuild(t.job.Pos.File) && !slices.Contains(t.Supplied, name)
 	switch c, meant := t.job.Conf, t.meantVariable(name); {
 	case t.job.isolated && t.job.parent.Conf.Stack.Lookup(name) != nil:
-		const message = "%q is a property of the parent workflow, which does not hand it on"
+		const message = "%q is a property of the parent workflow, which does not pass it on"
 		t.errorIf(certain, diag.RuleBadReference, pos, message, name).
 			WithNote(t.job.At, "started here").
 			WithHelp("add <propagate-configuration/> to that action, or set the property in its <configuration>")
@@ -72,7 +72,8 @@ func (t *linter) checkUndefined(name string, pos diag.Pos) {
 			WithNote(t.job.At, "started here").WithHelp("set it in that action's <configuration>")
 	// A parameter with no value has its own finding.
 	case matters && !c.Incomplete && !slices.Contains(t.job.missing, name):
-		finding := t.Warn(diag.RuleUndefinedVariable, pos, "nothing gives the variable %q, so the job fails here", name)
+		finding := t.Warn(diag.RuleUndefinedVariable, pos,
+			"the variable %q is not defined anywhere, so the job fails here", name)
 		finding.Help = "set it in the job's properties" + c.SupplyHint(name)
 		t.suggestCoordinator(finding, name)
 	}
@@ -92,7 +93,8 @@ func (t *linter) suggestCoordinator(finding *diag.Finding, name string) {
 		workflow := t.files.inProject(file, rootCoordinator).root.Child("action").Child("workflow")
 		for _, entry := range conf.Entries(workflow.Child(rootConfiguration)) {
 			if entry.Key == name {
-				finding.WithNote(entry.KeyPos, "this coordinator gives it, but the workflow is submitted alone").
+				finding.WithNote(entry.KeyPos,
+					"this coordinator sets it, but the workflow is submitted without the coordinator").
 					WithHelp("submit %s, with oozie.coord.application.path in place of oozie.wf.application.path", base)
 				return
 			}
@@ -143,7 +145,7 @@ func (t *linter) checkOrderings(expr *el.Expr, pos diag.Pos) {
 			continue
 		}
 		if !slices.ContainsFunc(known, func(value string) bool { return !isAmount(value) }) {
-			const message = "both sides are text, so they are compared as text, where 9 is above 10"
+			const message = "both sides are text, and as text '9' is greater than '10'"
 			t.Warn(diag.RuleTextComparison, pos, message).WithHelp("add + 0 to each side, as in ${a + 0 ge b + 0}")
 		}
 	}

@@ -213,7 +213,7 @@ func (l *loader) loadSubmission(file string) {
 	case exists:
 	case lacked >= 0:
 		name := l.Supplied[lacked]
-		l.Warn(diag.RuleNotChecked, t.at, "this application is not checked, as its path depends on %s", name).
+		l.Warn(diag.RuleNotChecked, t.at, "this application is not checked, because its path depends on %s", name).
 			WithHelp("pass -D %s=VALUE, or give it under params: in flowrun.yaml", name).Fatal = true
 	default:
 		problem := missingDefinition(t.at, strings.TrimSuffix(t.root, "-app"), t.appPath)

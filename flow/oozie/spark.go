@@ -57,7 +57,7 @@ func (r *resolver) sparkOptions() []string {
 	}
 	options := splitSparkOptions(text)
 	if slices.ContainsFunc(options, func(value string) bool { return strings.ContainsAny(value, " \t\n\"") }) {
-		r.noteRelease("<spark-opts> is cut at each --option, not at blanks", behaviour.SparkOptsByOption)
+		r.noteRelease("<spark-opts> is split at each --option, not at spaces", behaviour.SparkOptsByOption)
 	}
 	return options
 }

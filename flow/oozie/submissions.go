@@ -85,7 +85,7 @@ func (l *loader) passOverTemplate(file string) bool {
 	if !isUnresolved(path.Base(t.appPath)) || len(l.files.roots) == 0 || l.definitionOf(file) != "" {
 		return false
 	}
-	const message = "this file is not checked, as it does not say which application %s is"
+	const message = "this file is not checked, because it does not say which application %s is"
 	l.Warn(diag.RuleNotChecked, t.at, message, t.appPath).
 		WithHelp(`give the missing values with -p; list a build's template under "exclude" in flowrun.yaml`)
 	return true
@@ -205,7 +205,7 @@ func checkEntries(entries []props.Entry, findings *diag.Findings) {
 		}
 		earlier[entry.Key] = entry
 		if odd, pasted := diag.FindLookalike(entry.Key); pasted {
-			const message = "the key holds %s, as text pasted from a web page does"
+			const message = "the key contains %s, which is common in text pasted from a web page"
 			at := diag.Advance(entry.KeyPos, entry.Key[:odd.Offset])
 			findings.Warn(diag.RulePastedText, at, message, odd.Name).Help = odd.Fix
 		}
@@ -239,10 +239,10 @@ func (l *loader) findTarget(file string, c conf.Conf) (target, bool) {
 	switch len(targets) {
 	case 0:
 		l.Refuse(diag.RuleBadSubmission, diag.Pos{File: file}, "the properties name no application (E0302)").
-			WithHelp("set oozie.wf.application.path, or its coord or bundle counterpart")
+			WithHelp("set oozie.wf.application.path, oozie.coord.application.path or oozie.bundle.application.path")
 	case 1:
 		if only := targets[0]; strings.IndexAny(only.appPath, `"'`) == 0 {
-			const message = "the application's path starts with a quote, which the server takes as part of it"
+			const message = "the application's path starts with a quote, which the server treats as part of the path"
 			l.Refuse(diag.RuleBadSubmission, only.at, message).
 				WithHelp("remove the quotes, here and around any other value")
 			break

@@ -16,8 +16,8 @@ func (l *loader) noteMissing(kind, appPath string, at diag.Pos, c conf.Conf, mou
 	target := ResolvePath(appPath, home(c))
 	if _, _, mounted := mounts.Find(target); mounted && !isUnresolved(appPath) {
 		if l.files.hasBuild(at.File) {
-			const message = "the %s at %s is not checked, as the application lacks it; the build may add it"
-			l.Warn(diag.RuleNotChecked, at, message, kind, appPath).WithHelp("validate what the build makes")
+			const message = "the %s at %s is not checked, because it is not in the application; the build may add it"
+			l.Warn(diag.RuleNotChecked, at, message, kind, appPath).WithHelp("validate the output of the build")
 			return
 		}
 		const message = "there is no %s at %s, although that is inside the application"
@@ -33,8 +33,8 @@ func (l *loader) noteMissing(kind, appPath string, at diag.Pos, c conf.Conf, mou
 
 // notChecked says why the path, as it was written, leads to no file.
 func (l *loader) notChecked(kind, written string, target Path, at diag.Pos, mounts Mounts) {
-	const start = "the %s at %s is not checked, as "
-	const mapping = "say which folder %s is, under paths: in flowrun.yaml or with --map"
+	const start = "the %s at %s is not checked, because "
+	const mapping = "map %s to a local folder, under paths: in flowrun.yaml or with --map"
 	switch candidates := l.files.byEnding(target, mounts); {
 	case isUnresolved(written):
 		l.Warn(diag.RuleNotChecked, at, start+"its path is not known before a run", kind, written).
@@ -43,7 +43,7 @@ func (l *loader) notChecked(kind, written string, target Path, at diag.Pos, moun
 		l.Warn(diag.RuleNotChecked, at, start+"it could be any of %s", kind, written, phrase.List(candidates, 5)).
 			WithHelp(mapping, target.Dir())
 	default:
-		l.Warn(diag.RuleNotChecked, at, start+"no file here is known to be it", kind, written).
+		l.Warn(diag.RuleNotChecked, at, start+"no local file is known to match that path", kind, written).
 			WithHelp("correct the path, or "+mapping, target.Dir())
 	}
 }
@@ -86,8 +86,8 @@ func (t *linter) maySkip(child Submission) bool {
 	}
 	if !t.entry.overBound {
 		t.entry.overBound = true
-		const message = "the calls of sub-workflows come to over %d nodes, so from this one on, " +
-			"a workflow is not checked again with each caller's values"
+		const message = "the sub-workflow calls add up to more than %d nodes; " +
+			"from this call on, a workflow is not checked again with each caller's values"
 		t.Warn(diag.RuleNotChecked, child.At, message, mostNodes).
 			WithHelp("validate the sub-workflows on their own, with those values as -D")
 	}

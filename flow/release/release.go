@@ -146,8 +146,7 @@ func (r Release) Hint(b Behaviour) string {
 	default:
 		others = b.first.String()
 	}
-	return fmt.Sprintf("%s %s differs here; state your release with --server-version or server.version",
-		r.engine.Name, others)
+	return fmt.Sprintf("%s %s differs here; see --server-version", r.engine.Name, others)
 }
 
 // WithHint adds the behaviour's Hint, if there is one, to a help text or a reason, which may be empty.

@@ -150,12 +150,12 @@ func (c *Checker) checkBytes(s site, word string, file *flow.ScriptFile, isProgr
 	case offset >= 0 && (isShell || unstartable) && s.effects&fixesLineEnds == 0:
 		s.decides = s.decides && unstartable && len(strings.Fields(first)) == 1
 		c.fail(s, diag.RuleCRLFScript, c.inFile(file, offset),
-			"the script has Windows line ends (CRLF), and the shell takes the CR as part of each line's last word").
+			"the script has Windows line endings (CRLF), and the shell treats the CR as part of each line's last word").
 			WithNote(s.at(word), "run from here").
-			WithHelp("save it with LF line ends, and keep them with *.sh eol=lf in .gitattributes")
+			WithHelp("save it with LF line endings; to keep them in git, add *.sh eol=lf to .gitattributes")
 	case strings.HasPrefix(file.Text, props.BOM) && isShell:
 		c.warn(s, diag.RuleServerEncoding, c.inFile(file, 0),
-			"the script starts with a byte order mark, which the shell takes as part of its first word").
+			"the script starts with a byte order mark, which the shell treats as part of its first word").
 			WithNote(s.at(word), "run from here").WithHelp("save it as UTF-8 without BOM")
 	}
 }
@@ -209,7 +209,8 @@ func (c *Checker) checkBackground(s site, code *code) {
 	}
 	if last := slices.Max(code.Background); !awaits(code, last) {
 		c.warn(s, diag.RuleBackgroundJob, c.at(code, last),
-			"nothing waits for this command, so the job ends before it does and never learns of its failure").
+			"nothing waits for this background command, "+
+				"so the job ends before it does and does not notice if it fails").
 			WithHelp(`remove the &, or keep pid=$! after it and end the script with: wait "$pid"`)
 	}
 }

@@ -113,7 +113,7 @@ func (c *Checker) checkHiveVariables(s site, args []string) {
 		for _, name := range slices.Sorted(maps.Keys(reads)) {
 			if !slices.Contains(given, name) && !slices.Contains(c.Supplied, name) {
 				c.warn(s, diag.RuleUndefinedVariable, c.inFile(file, reads[name]),
-					"nothing gives the Hive variable %q, so Hive leaves this text as it is%s",
+					"the Hive variable %q is not set anywhere, so Hive leaves this text as it is%s",
 					name, phrase.DidYouMean(name, given)).
 					WithNote(s.at(shell.Script(args)), "run from here").WithHelp(hiveHelp(s), name)
 			}

@@ -148,9 +148,9 @@ func (c *Checker) checkMissing(s site, word, interpreter string, p place) {
 	switch {
 	case finding.Rule == "":
 	case p.mapped:
-		finding.Help = "paths: leads to " + c.shown(p.wanted) + c.hintAmongNeighbours(p.wanted)
+		finding.Help = "the paths: setting maps it to " + c.shown(p.wanted) + c.hintAmongNeighbours(p.wanted)
 	case s.staged != nil:
-		finding.Help = "the working directory holds only what the action ships; add a <file> for it"
+		finding.Help = "the working directory contains only the files that the action ships; add a <file> for it"
 	default:
 		finding.Help = c.missingHelp(s, p.wanted)
 	}

@@ -46,11 +46,11 @@ func (c *Checker) checkWrite(s site, code *code, write shell.Write, startsFile b
 			WithHelp(`use double quotes: echo "{\"key\": \"%s\"}"`, variable[1])
 	case propertyOutput().MatchString(write.Text):
 		c.warn(s, diag.RuleBadOutput, c.at(code, write.Offset),
-			"the output file must hold JSON, so the server drops key=value lines").
+			"the output file must contain JSON, so the server drops key=value lines").
 			WithHelp(`write: echo '{"key": "value"}'`)
 	case startsFile && !mayStartObject(write.Text):
 		c.warn(s, diag.RuleBadOutput, c.at(code, write.Offset),
-			"what the shell writes here is no JSON object, so the server drops this job's whole output").
+			"what the shell writes here is not a JSON object, so the server drops this job's whole output").
 			WithHelp(`write: echo '{"key": "value"}'`)
 	}
 }

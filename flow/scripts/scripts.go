@@ -218,9 +218,10 @@ func (c *Checker) script(s site, word, interpreter string) Result {
 	const deepest = 20
 	switch {
 	case isShell && !file.Read && IsSource(word):
-		c.warn(s, diag.RuleNotChecked, s.at(word), "%s is not checked, as it is over 1 MB or cannot be read", word)
+		c.warn(s, diag.RuleNotChecked, s.at(word), "%s is not checked, because it is over 1 MB or cannot be read", word)
 	case isShell && s.depth >= deepest && !c.checked[file]:
-		c.warn(s, diag.RuleNotChecked, s.at(word), "%s is not checked, as it is started %d scripts deep", word, deepest)
+		c.warn(s, diag.RuleNotChecked, s.at(word),
+			"%s is not checked, because the script calls are nested %d deep", word, deepest)
 	}
 	c.checked[file] = true
 	if c.visited[key] == nil {

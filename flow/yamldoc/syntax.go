@@ -34,7 +34,7 @@ func Parse(file, text, defaultHelp string) (root *yaml.Node, problem *diag.Probl
 		return nil, explain(file, text, err, defaultHelp), false
 	case second != nil:
 		pos := diag.Pos{File: file, Line: second.Line, Column: second.Column}
-		return nil, diag.Problemf(pos, "a second YAML document starts here, but the file must hold exactly one").
+		return nil, diag.Problemf(pos, "a second YAML document starts here, but the file must contain exactly one").
 			WithHelp(`remove the "---" line`), false
 	}
 	return root, nil, false

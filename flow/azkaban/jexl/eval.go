@@ -39,7 +39,7 @@ func (e *evaluator) checkLimits(v value, err error) (value, error) {
 	}
 	e.work += size
 	if e.work > workLimit {
-		return nil, errors.New("the expression does too much work")
+		return nil, errors.New("the expression takes too many steps to evaluate")
 	}
 	return v, nil
 }

@@ -118,7 +118,7 @@ func TestEvalSaysWhatFlowrunLacks(t *testing.T) {
 
 func TestEvalNamesTheCauseOfAFailure(t *testing.T) {
 	for expression, want := range map[string]string{
-		` `:                  "the expression is blank",
+		` `:                  "the expression is empty",
 		`date +%F`:           `unexpected "%"`,
 		`cat a.txt`:          `an operator is missing before "a"`,
 		`1 +`:                "the expression ends too soon",
@@ -156,7 +156,7 @@ func TestEvalIsBounded(t *testing.T) {
 		"doubling":                 {`{a="x";` + strings.Repeat("a=a+a;", 60) + "}", "over 1 MiB"},
 		"shared arrays":            {`{a=1;` + strings.Repeat("a=[a,a];", 60) + "}", "over 1 MiB"},
 		"squaring":                 {`{a=9;` + strings.Repeat("a=a*a;", 60) + "}", "over 10000 digits"},
-		"many large steps":         {megabyte + strings.Repeat(".trim()", 100), "too much work"},
+		"many large steps":         {megabyte + strings.Repeat(".trim()", 100), "too many steps"},
 	} {
 		got, _, err := jexl.Eval(c.expression, clock(t, "UTC"))
 		if err != nil && !strings.Contains(err.Error(), c.want) || err == nil && got != c.want {

@@ -26,7 +26,7 @@ type moment struct {
 // maxYear is a little short of where Joda's milliseconds overflow.
 const maxYear = 290_000_000
 
-var errTooFar = unsupported("a date so far away")
+var errTooFar = unsupported("a date this far in the past or future")
 
 // momentAt is the instant t, or for a local kind what a clock in t's zone shows then.
 func momentAt(kind momentKind, t time.Time) (value, error) {

@@ -27,7 +27,7 @@ func parse(source string) (script, error) {
 	}
 	trimmed := java.Trim(source)
 	if trimmed == "" && source != "" {
-		return script{}, errors.New("the expression is blank")
+		return script{}, errors.New("the expression is empty")
 	}
 	tokens, err := tokenize(trimmed)
 	if err != nil {

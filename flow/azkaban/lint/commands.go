@@ -68,7 +68,7 @@ func (l *flowLinter) checkNumbering(j *job, count int) {
 	}
 	if first != nil {
 		l.warn(diag.RuleCommandGap, first.KeyPos,
-			"%s never runs, as there is no command.%d before it", first.Key, count).
+			"%s never runs, because there is no command.%d before it", first.Key, count).
 			WithHelp("number the commands without a gap")
 	}
 }
@@ -96,12 +96,13 @@ func (l *flowLinter) checkLookalikes(j *job, entry *props.Entry, text string) bo
 			switch pos := l.at(entry, string(lookalike.Char)); {
 			case strings.ContainsRune(diag.CurlyQuotes, lookalike.Char) && (opensWord || before == '='):
 				report(diag.RuleCurlyQuotes, pos,
-					"curly quotes group nothing, and reach %s as part of its arguments", path.Base(tokens[0].Text)).
+					"curly quotes do not group words, and are passed to %s as part of its arguments",
+					path.Base(tokens[0].Text)).
 					WithHelp("%s", lookalike.Fix)
 				return false
 			case isBlank || unicode.Is(unicode.Cf, lookalike.Char):
 				report(diag.RulePastedText, pos,
-					"the command holds %s, which does not separate arguments", lookalike.Name).
+					"the command contains %s, which does not separate arguments", lookalike.Name).
 					WithHelp("%s", lookalike.Fix)
 				return false
 			case unicode.Is(unicode.Pd, lookalike.Char) && opensOption:
@@ -140,8 +141,8 @@ func (l *flowLinter) checkArguments(j *job, entry *props.Entry, text string) boo
 		switch {
 		case token.Text == "":
 			l.warn(diag.RuleBadArgument, l.at(entry, token.Source),
-				"the server drops an empty argument, so those after it move up").
-				WithHelp("pass a word that stands for nothing, or run the command with sh -c")
+				"the server drops an empty argument, so the later arguments shift left").
+				WithHelp("pass a placeholder such as NONE, or run the command with sh -c")
 			return false
 		case strings.Contains(token.Bare, "\t"):
 			report := l.failIf(i == 0 && j.failsWithCommand())
@@ -182,7 +183,7 @@ func (l *flowLinter) checkProgram(j *job, entry *props.Entry, args []string) {
 	program := args[0]
 	if readsStdin(args) {
 		l.failIf(j.runs())(diag.RuleReadsStdin, entry.ValuePos,
-			"%s reads standard input, which the server never closes, so the job hangs there", program).
+			"%s reads stdin, which the server never closes, so the job hangs there", program).
 			WithHelp("name a file for it to read")
 	}
 	if strings.Contains(program, "/") {

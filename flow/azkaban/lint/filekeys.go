@@ -54,7 +54,7 @@ func (l *flowLinter) checkFileKeys(j *job) {
 		case l.isCode(j, words):
 			l.failIf(j.failsWithCommand())(diag.RuleMissingScript, entry.ValuePos,
 				"%s names a file, so the job looks for one called %q", key.name, phrase.Shorten(words[0], 40)).
-				WithHelp("move the statements to a file of the project, and name that here")
+				WithHelp("move the statements to a file in the project, and write that file's path here")
 		default:
 			l.checkNeededFile(j, entry, words[0])
 		}
@@ -151,7 +151,7 @@ func (l *flowLinter) checkNeededFile(j *job, entry *props.Entry, word string) {
 	if isOutside(j, word) {
 		shown := strings.Replace(word, j.Dir, "${"+azkaban.KeyWorkingDir+"}", 1)
 		l.failIf(j.failsWithCommand())(diag.RuleOutsideProject, pos,
-			"%s lies outside the project, so no upload holds it", shown).
+			"%s is outside the project, so it is not uploaded", shown).
 			WithHelp("move it into the project, or write the absolute path that it has on the server")
 		return
 	}

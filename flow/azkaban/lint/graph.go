@@ -51,7 +51,8 @@ func (l *flowLinter) checkGraph() {
 	if trigger := l.flow.Trigger; trigger != nil {
 		// A schedule for a year gone by did fire once, and a finding must not depend on today's date.
 		if _, fires := trigger.Schedule.Next(time.Unix(0, 0).UTC()); !fires {
-			l.warn(diag.RuleNeverFires, trigger.Pos, "the schedule %q names a date that never comes", trigger.Cron).
+			l.warn(diag.RuleNeverFires, trigger.Pos,
+				"the schedule %q never fires, because no date matches it", trigger.Cron).
 				WithHelp("its fields are second, minute, hour, day, month and weekday")
 		}
 	}
@@ -95,7 +96,7 @@ func (g *graphLinter) checkCondition(node *flow.Node, siblings map[string]*flow.
 		return neverTrue(warning.Excerpt, warning.Message, warning.Help)
 	}
 	if len(node.Parents) == 0 && (macro == condition.OneSuccess || macro == condition.OneFailed) {
-		return neverTrue("", string(macro)+" looks at its parents, and it has none",
+		return neverTrue("", string(macro)+" checks the job's parents, and the job has none",
 			"list the jobs that it waits for as its dependencies")
 	}
 	for _, ref := range d.Condition.Refs {
@@ -155,18 +156,20 @@ func (g *graphLinter) checkDoubtfulCondition(node *flow.Node) {
 		g.warn(diag.RuleDoubtfulCondition, g.project.ConditionPos(d, warning.Excerpt), "%s", warning.Message).
 			WithHelp("%s", warning.Help)
 	case len(node.Parents) == 0 && macro == condition.AllFailed:
-		g.warn(diag.RuleDoubtfulCondition, d.ConditionPos, "job %q has no parents, so all_failed always holds", d.Name).
+		g.warn(diag.RuleDoubtfulCondition, d.ConditionPos,
+			"job %q has no parents, so all_failed is always true", d.Name).
 			WithHelp("list the jobs that it waits for as its dependencies")
 	case !runsAfterAnyFailure || len(d.Condition.Refs) == 0 || !d.Condition.HoldsWithNulls():
 	case g.project.MissingValue() == condition.Unfilled:
-		help := "to run after a failure too, keep only " + string(macro) + " and test in the job's own script"
+		help := "to run after a failure too, keep only " + string(macro) +
+			" and check the value in the job's own script"
 		g.warn(diag.RuleDoubtfulCondition, d.ConditionPos,
-			"the job does not run when %s did not succeed, as a missing value makes the whole condition false",
+			"the job does not run when %s did not succeed, because a missing value makes the whole condition false",
 			d.Condition.Refs[0].Job).
 			WithHelp("%s", g.project.Release.WithHint(help, behaviour.MissingValueIsNull))
 	default:
 		g.warn(diag.RuleDoubtfulCondition, d.ConditionPos,
-			"the condition also holds when %s did not succeed, as a missing value is the text 'null'",
+			"the condition is also true when %s did not succeed, because a missing value is the text 'null'",
 			d.Condition.Refs[0].Job).
 			WithHelp(`add: && %s != "null"`, d.Condition.Refs[0])
 	}
@@ -224,7 +227,7 @@ func (g *graphLinter) reportEndsKilled(cause, end *flow.Node) {
 	}
 	what := "job " + cause.ID + " is cancelled"
 	if end != cause {
-		what += ", and with it " + end.ID
+		what += ", which also cancels " + end.ID
 	}
 	g.warn(diag.RuleEndsKilled, d.ConditionPos, "the flow ends KILLED %s, because %s", when, what).
 		WithHelp("end the flow in a noop job that depends on every branch, with the condition one_success")
@@ -270,12 +273,12 @@ func (g *graphLinter) reportUnreachedHandler(handler, job *flow.Node) {
 	needsSuccess := func(child *flow.Node) bool { return g.flow.Definition(child).Macro() == condition.AllSuccess }
 	switch plain := slices.IndexFunc(job.Children, needsSuccess); {
 	case job.Outer != handler.Outer:
-		help = "nothing outside an embedded flow can handle a failure inside it; move the handler in"
+		help = "a job outside an embedded flow cannot handle a failure inside it; move this job into the embedded flow"
 	case plain >= 0:
 		help += ", and " + job.Children[plain].ID + " has none; give it one_success"
 	}
 	g.warn(diag.RuleHandlerNeverRuns, d.ConditionPos,
-		"job %q does not run when %s fails: by default that failure cancels all later jobs, %s ones too",
+		"job %q does not run when %s fails: by default that failure cancels all later jobs, even those with %s",
 		d.Name, job.ID, d.Macro()).
 		WithHelp("%s, or run with the failure action finish-possible", help)
 }
@@ -297,13 +300,13 @@ func (g *graphLinter) checkHiddenFailure(handler *flow.Node) {
 	})
 	if len(hidden) > 0 {
 		d := g.flow.Definition(handler)
-		help := "if the flow should fail then, end this job with a command that fails, such as false"
+		help := `to make the flow fail in that case, end this job with a command that fails, such as "false"`
 		if d.Macro() == condition.AllDone {
-			help = "if the flow should fail then, add a one_failed job beside this one whose command is false, " +
-				"or clean up in the job's own script"
+			help = "to make the flow fail in that case, add a one_failed job beside this one that runs " +
+				`the command "false", or clean up in the job's own script`
 		}
 		g.warn(diag.RuleHiddenFailure, d.ConditionPos,
-			"the flow can end SUCCEEDED although %s failed, because %s on job %q counts as handling that",
+			"the flow can end SUCCEEDED although %s failed, because %s on job %q counts as handling the failure",
 			phrase.List(flow.IDs(hidden), 3), d.Macro(), d.Name).
 			WithHelp("%s", help)
 	}

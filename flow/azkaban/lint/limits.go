@@ -27,7 +27,7 @@ func (l *linter) countResolved(node *flow.Node, launch *azkaban.Launch) bool {
 	}
 	used := &l.totals
 	return !l.CountToLimit(&used.referring, len(launch.Values.Keys), flow.MaxReferring, node.Pos,
-		"counted for each job that has them, more than %d properties hold a $", flow.MaxReferring) &&
+		"more than %d properties contain a $, counting each once for every job that has it", flow.MaxReferring) &&
 		!l.CountToLimit(&used.resolvedText, resolved, flow.MaxAllResolvedSize, node.Pos,
 			"the properties and commands of all jobs grow past %s", phrase.Bytes(flow.MaxAllResolvedSize)) &&
 		!l.CountToLimit(&used.arguments, arguments, flow.MaxArguments, node.Pos,

@@ -77,7 +77,7 @@ func (l *flowLinter) checkOutputDelivery(j *job, name string, entry *props.Entry
 		ends := azkaban.HashOrder(azkaban.EndNodes(embedded), len(embedded.Inner))
 		if last := ends[len(ends)-1]; last != producers[0] && last.Condition == "" {
 			l.warn(diag.RuleLostOutput, pos,
-				"%q is output by %s, but %s hands on the output of only one end job, %s",
+				"%q is output by %s, but %s passes on the output of only one end job, %s",
 				name, producers[0].ID, embedded.ID, last.Name).
 				WithHelp("make %s the only job at the end of %s", producers[0].Name, embedded.ID)
 		}
@@ -112,7 +112,8 @@ func (l *flowLinter) distantWriter(node *flow.Node, name string, pos diag.Pos) *
 	}
 	if len(writers) > nearest {
 		l.warn(diag.RuleNotChecked, pos,
-			"more than %d jobs output %q, so it is not checked whether this one waits for any", nearest, name)
+			"more than %d jobs output %q, so flowrun does not check whether this job waits for one of them",
+			nearest, name)
 	}
 	return nil
 }

@@ -30,8 +30,8 @@ func (l *flowLinter) checkArgumentKeys(j *job) {
 	for _, token := range azkaban.Tokenize(j.Value(entry.Key)) {
 		if strings.Contains(token.Text, " ") {
 			l.warn(diag.RuleBadArgument, l.at(entry, token.Source),
-				"the server cuts params at every blank, so %s is not one argument", phrase.Shorten(token.Source, 40)).
-				WithHelp("pass a value without blanks, or run spark-submit from a job of type command")
+				"the server splits params at every space, so %s is not one argument", phrase.Shorten(token.Source, 40)).
+				WithHelp("pass a value without spaces, or run spark-submit from a job of type command")
 			return
 		}
 	}

@@ -23,7 +23,7 @@ func (l *flowLinter) checkRelease(j *job) {
 		if call := constructorCall().FindString(entry.Value); call != "" {
 			l.warn(diag.RuleServerVersion, l.at(writtenEntry(j, entry), call),
 				"%s does not evaluate $(...), so it stays as text", release).
-				WithHelp("expressions came with %s; compute the value in a script", behaviour.Expressions.First())
+				WithHelp("expressions were added in %s; compute the value in a script", behaviour.Expressions.First())
 		}
 	}
 }
@@ -31,14 +31,15 @@ func (l *flowLinter) checkRelease(j *job) {
 func (l *flowLinter) checkEmbedding(d *azkaban.Definition) {
 	if !l.project.Release.Has(behaviour.EmbeddedFlows) {
 		l.reject(diag.RuleServerVersion, d.Pos, "%s has no job type flow; flowrun embeds it anyway", l.project.Release).
-			WithHelp("embedded flows came with %s", behaviour.EmbeddedFlows.First())
+			WithHelp("embedded flows were added in %s", behaviour.EmbeddedFlows.First())
 	}
 }
 
 func (l *flowLinter) reportMissingBuiltIn(name string, entry *props.Entry) {
 	l.reject(diag.RuleServerVersion, l.at(entry, "${"+name+"}"),
 		"%s does not set %s, so the job fails", l.project.Release, name).
-		WithHelp("it came with %s; define it in the project, or do without it", azkaban.BuiltInBehaviour(name).First())
+		WithHelp("it was added in %s; define it in the project, or stop using it",
+			azkaban.BuiltInBehaviour(name).First())
 }
 
 // checkLateName reports whether a computed name spoils an expression, which explains whatever else fails.

@@ -28,7 +28,7 @@ func (l *flowLinter) checkKeys(layer *props.Layer, kind string) {
 	for _, entry := range layer.Entries() {
 		if lookalike, pasted := diag.FindLookalike(entry.Key); pasted {
 			l.warn(diag.RulePastedText, diag.Advance(entry.KeyPos, entry.Key[:lookalike.Offset]),
-				"the key holds %s, as text pasted from a web page does", lookalike.Name).
+				"the key contains %s, which is common in text pasted from a web page", lookalike.Name).
 				WithHelp("%s", lookalike.Fix)
 			continue
 		}
@@ -121,17 +121,18 @@ func (l *flowLinter) checkType(j *job) {
 	case j.Type == azkaban.TypeFlow:
 		own := j.definition.Written().Lookup(azkaban.KeyType)
 		report(diag.RuleBadType, j.node.Pos,
-			"job %q inherits its type, and where it is embedded, type=flow of the embedding job wins and fails it",
+			"job %q inherits its type, so it fails in an embedded flow, "+
+				"where the embedding job's type=flow overrides it",
 			j.node.Name).
 			WithNote(own.KeyPos, "inherited from here").WithHelp("write type=%s in this file", j.node.Type)
 	case azkaban.IsKnownType(j.Type) || l.project.IsScriptType(j.Type):
 	case j.Type == "" || strings.Contains(j.Type, "${"):
 		report(diag.RuleBadType, entry.ValuePos,
-			"the type is %q, and the server does not substitute or guess one", j.Type).
+			"the type is %q, but the server neither resolves variables in a type nor has a default type", j.Type).
 			WithHelp("write the type itself, such as command")
 	case pasted || strings.ContainsAny(j.Type, ` #"'`):
-		report(diag.RuleBadType, entry.ValuePos, "the type is %q, with all of those characters", j.Type).
-			WithHelp("write the bare word; a comment needs a line of its own").ExplainLookalike(j.Type)
+		report(diag.RuleBadType, entry.ValuePos, "the server reads all of %q as the type", j.Type).
+			WithHelp("write only the name of the type; a comment needs a line of its own").ExplainLookalike(j.Type)
 	case azkaban.IntendedType(j.Type) != "":
 		// An administrator may have given a plugin a name that is near another's, such as pyspark.
 		intended := azkaban.IntendedType(j.Type)
@@ -158,7 +159,7 @@ func (l *flowLinter) checkJobSettings(j *job) {
 	}
 	if entry := j.stack.Lookup("failure.action"); entry != nil {
 		l.warn(diag.RuleIgnoredSetting, entry.KeyPos, "the server ignores failure.action").
-			WithHelp("choose the action when you start or schedule the flow; here that is --on-failure")
+			WithHelp("choose the action when you start or schedule the flow; in flowrun, use --on-failure")
 	}
 	l.checkRunOptions(j)
 	l.checkWorkingDir(j)
@@ -170,7 +171,7 @@ func (l *flowLinter) checkJobSettings(j *job) {
 	for entry := range j.stack.WithPrefix("env.") {
 		if l.endsInBlank(entry) {
 			l.reportTrailingBlank(l.warn, entry,
-				"it is part of the variable %s", strings.TrimPrefix(entry.Key, "env."))
+				"it becomes part of the environment variable %s", strings.TrimPrefix(entry.Key, "env."))
 		}
 	}
 }
@@ -211,7 +212,7 @@ func (l *linter) endsInBlank(entry *props.Entry) bool {
 }
 
 func (l *linter) reportTrailingBlank(report reporter, entry *props.Entry, format string, args ...any) {
-	help := "delete the blank"
+	help := "delete the trailing whitespace"
 	pos := entry.ValuePos
 	if l.project.Kind == azkaban.KindV1 {
 		help += "; " + azkaban.PackHelp
@@ -224,7 +225,7 @@ func (l *linter) reportTrailingBlank(report reporter, entry *props.Entry, format
 		pos.Column = 1
 		pos = diag.Advance(pos, strings.TrimRight(l.tree.Line(pos), " \t\f"))
 	}
-	report(diag.RuleTrailingBlank, pos, "a blank follows the value, so "+format, args...).WithHelp("%s", help)
+	report(diag.RuleTrailingBlank, pos, "the value has trailing whitespace, so "+format, args...).WithHelp("%s", help)
 }
 
 func (l *flowLinter) checkJava(j *job) {
@@ -236,7 +237,7 @@ func (l *flowLinter) checkJava(j *job) {
 			setsIt := func(arg string) bool { return strings.HasPrefix(arg, "-"+key) }
 			if slices.ContainsFunc(azkaban.SplitCommand(own.Value), setsIt) {
 				l.warn(diag.RuleIgnoredSetting, l.at(own, "-"+key),
-					"-%s has no effect here, as the server puts its own after it", key).
+					"-%s has no effect here, because the server adds its own after it", key).
 					WithHelp("set the property %s instead", key)
 			}
 		}
@@ -244,8 +245,8 @@ func (l *flowLinter) checkJava(j *job) {
 	switch classpath := j.stack.Lookup("classpath"); {
 	case classpath != nil && strings.Contains(classpath.Value, ", "):
 		l.failIf(j.failsWithCommand())(diag.RuleBadClasspath, l.at(classpath, ", "),
-			"a blank after a comma ends the class path, and Java takes the rest for the class to run").
-			WithHelp("remove the blank")
+			"a space after a comma ends the class path, and Java treats the rest as the class to run").
+			WithHelp("remove the space")
 	case classpath == nil && j.stack.Lookup("java.class") != nil && !l.mayHaveJars(j):
 		// Report once for a folder, as one jar would fix all its jobs.
 		if folder := (reportKey{diag.RuleBadClasspath, diag.Pos{File: j.definition.Dir}}); l.reported[folder] == nil {
@@ -270,7 +271,7 @@ func (l *flowLinter) reportMissingKey(j *job, key, help string) {
 		switch {
 		case pasted && strings.Contains(entry.Key, key):
 			pos = entry.KeyPos
-			help = "this key only looks like it"
+			help = "this key looks the same, but has different characters"
 		case synonym || phrase.Closest(entry.Key, []string{key}) != "":
 			pos = entry.KeyPos
 			help = `did you mean "` + key + `" here?`

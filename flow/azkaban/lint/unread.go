@@ -64,7 +64,7 @@ func (l *linter) checkMail() {
 func (l *linter) checkMailReference(entry *props.Entry) {
 	if entry != nil && strings.Contains(entry.Value, "${") && !l.holdsSupplied(entry.Value) {
 		l.warn(diag.RuleIgnoredSetting, entry.ValuePos,
-			"the server reads %s at upload, and fills in no ${...} there", entry.Key).
+			"the server reads %s at upload, and does not resolve ${...} in it", entry.Key).
 			WithHelp("write the addresses themselves")
 	}
 }
@@ -76,7 +76,7 @@ func (l *linter) checkUnreadMail(f *azkaban.Flow, entry *props.Entry, mailed []s
 	}
 	source, help := "the config at the top of the file", "move it there"
 	if l.project.Kind == azkaban.KindV1 {
-		source, help = "a flow's last job", "move it to "+f.Pos.File+", or to a .properties file beside that"
+		source, help = "a flow's last job", "move it to "+f.Pos.File+", or to a .properties file in the same folder"
 	}
 	l.warn(diag.RuleIgnoredSetting, entry.KeyPos, "the server reads %s only from %s", entry.Key, source).
 		WithHelp("%s", help)

@@ -124,7 +124,7 @@ func (l *flowLinter) reportFailedExpression(j *job, entry *props.Entry, problem 
 	switch {
 	case field != nil && strings.Contains(problem.Expression, "08"):
 		l.warn(diag.RuleBadExpression, l.at(entry, field[1]),
-			"%s is zero-padded, and in $(...) that means octal, so the job fails when it is 08 or 09", field[1]).
+			"%s is zero-padded, and in $(...) a leading 0 means octal, so the job fails when it is 08 or 09", field[1]).
 			WithHelp(`put it in quotes: "%s"`, field[1])
 	case shellCommand().MatchString(problem.Expression):
 		l.failIf(fails)(diag.RuleShellSubstitution, pos,
@@ -198,12 +198,12 @@ func (l *flowLinter) checkUndefined(j *job, name string, entry *props.Entry) {
 	case isLoggingConfig(entry) && !l.isReferenced(entry.Key):
 		l.warn(diag.RuleStrayFile, diag.Pos{File: entry.KeyPos.File, Line: 1, Column: 1},
 			"every job in and below this folder inherits this file, and fails on its ${%s}", name).
-			WithNote(pos, "used here").WithHelp("move the file to a folder without jobs, or give it another suffix")
+			WithNote(pos, "used here").WithHelp("move the file to a folder without jobs, or change its extension")
 	case inEnv || azkaban.LooksLikeShellVariable(name) || isSetByInlineScript(name, entry.Value):
 		// The server's global properties may well have a name such as HADOOP_HOME.
 		certain := inEnv || isOnlyInEnvironment(name) || isSetByInlineScript(name, entry.Value)
 		l.failIf(certain && j.runs())(diag.RuleShellVariable, pos,
-			"the server fills in ${%s} itself and never reads the environment, so the job fails", name).
+			"the server resolves ${%s} itself and never reads environment variables, so the job fails", name).
 			WithHelp("write $%s, without braces, inside sh -c '...' or in a script", name)
 	case j.definition.Own.Lookup(name) != nil:
 		l.failIf(j.runs() && !l.project.Server.EagerParams)(diag.RuleBadReference, pos,
@@ -254,7 +254,7 @@ func (l *flowLinter) checkReferenceSpelling(j *job, entry *props.Entry) {
 		case j.stack.Lookup(name) != nil:
 			l.warn(diag.RuleBadReference, l.at(entry, text),
 				"%s stays as text: a name in ${...} can have only letters, digits, _ and .", text).
-				WithHelp("remove any blanks, and rename the property if need be")
+				WithHelp("remove any spaces, and rename the property if necessary")
 		case qualified && slices.ContainsFunc(j.node.Parents, isSource):
 			l.warn(diag.RuleBadReference, l.at(entry, text),
 				"%s stays as text: that form works only in a condition", text).
@@ -293,7 +293,7 @@ func (l *flowLinter) checkHiddenParameters(d *azkaban.Definition) {
 		own := d.Own.Lookup(param.Key)
 		if own != nil && own.Value != param.Value && !own.Null && !strings.Contains(own.Value, "${"+own.Key+"}") {
 			l.warn(diag.RuleHiddenParameter, own.KeyPos,
-				"job %q keeps its own value of %q, as a run parameter does not override it", d.Name, own.Key).
+				"job %q keeps its own value of %q, because a run parameter does not override it", d.Name, own.Key).
 				WithHelp("move it to the flow's config or a .properties file, where it is only a default")
 		}
 	}

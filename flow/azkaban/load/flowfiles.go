@@ -22,7 +22,7 @@ func (l *loader) loadFlowFiles(files []string) {
 		if other, repeated := first[name]; repeated {
 			l.Refuse(diag.RuleDuplicateName, diag.Pos{File: file}, "there are two flows named %q", name).
 				WithNote(diag.Pos{File: other}, "this is the other").
-				WithHelp("flow names are global over all folders, backups too; rename or delete one")
+				WithHelp("flow names must be unique across all folders, including backups; rename or delete one")
 			continue
 		}
 		first[name] = file
@@ -55,7 +55,7 @@ func (r *flowReader) nodeFields(node *yaml.Node, what string) fields {
 			return "this line belongs in the .project file"
 		}
 		others := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return key == azkaban.KeyConfig })
-		return `settings belong under "config"; beside it stand only ` + strings.Join(others, ", ")
+		return `settings belong under "config"; the only other keys allowed here are ` + strings.Join(others, ", ")
 	})
 }
 
@@ -149,7 +149,8 @@ func explainUnknownNode(finding *diag.Finding, name azkaban.Word) {
 	if strings.Contains(name.Text, ",") {
 		finding.WithHelp("give each name an item of its own, or write dependsOn: [a, b]")
 	} else {
-		finding.WithHelp("a job can depend only on jobs in the same list of nodes, not on those around or inside it")
+		finding.WithHelp("a job can depend only on jobs in the same list of nodes, " +
+			"not on jobs of an outer or embedded flow")
 	}
 }
 
@@ -262,8 +263,8 @@ func (r *flowReader) checkNodeName(d *azkaban.Definition, depth int) {
 	const effect = "so the server cannot find the job's config and fails it"
 	switch {
 	case strings.Contains(d.Name, ":"):
-		r.Error(diag.RuleColonInName, d.Pos, "the name %q holds a colon, "+effect, d.Name).
-			WithHelp("rename it, say to %q", strings.ReplaceAll(d.Name, ":", "_"))
+		r.Error(diag.RuleColonInName, d.Pos, "the name %q contains a colon, "+effect, d.Name).
+			WithHelp("rename it, for example to %q", strings.ReplaceAll(d.Name, ":", "_"))
 	case d.Name == "":
 		r.Error(diag.RuleColonInName, d.Pos, "the name is empty, "+effect).WithHelp("give it a name")
 	}

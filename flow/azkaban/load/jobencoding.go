@@ -37,7 +37,7 @@ func (j *jobLoader) readProperties(file string) ([]props.Entry, bool) {
 	}
 	for _, pos := range parsed.NotUTF8 {
 		j.Warn(diag.RuleServerEncoding, pos,
-			"this key or value is not UTF-8, so it is read as Latin-1, one character a byte").
+			"this key or value is not UTF-8, so it is read as Latin-1, with each byte as one character").
 			WithHelp("if the file is GBK or another encoding, save it as UTF-8")
 	}
 	if parsed.BOM && len(parsed.Entries) > 0 && parsed.Entries[0].KeyPos.Line == 1 {
@@ -76,7 +76,7 @@ func (j *jobLoader) checkRequiredKeyBOM(job *azkaban.Definition, entry *props.En
 		}
 	}
 	j.Refuse(diag.RuleServerEncoding, entry.KeyPos,
-		format+" for the server, as a byte order mark is glued to that key", job.Name).
+		format+" for the server, because a byte order mark becomes part of that key", job.Name).
 		WithHelp("save the file as UTF-8 without BOM; %s", azkaban.PackHelp).MarkRunnable()
 }
 
@@ -119,7 +119,7 @@ func (j *jobLoader) warnLatin1(entry *props.Entry) {
 	garbled, _ := charmap.ISO8859_1.NewDecoder().String(sample)
 	j.Warn(diag.RuleServerEncoding, j.tree.Find(entry.KeyPos, sample, 2*len(text)),
 		"the server reads this file as Latin-1, so %q reaches the job as %q", sample, garbled).
-		WithHelp(`write text beyond ASCII as escapes, here %s; %s`, escaped(sample), azkaban.PackHelp)
+		WithHelp("write non-ASCII text as escapes, here %s; %s", escaped(sample), azkaban.PackHelp)
 }
 
 func escaped(text string) string {

@@ -85,7 +85,7 @@ func (j *jobLoader) readJob(file string) {
 	if first := j.byName[job.Name]; first != nil {
 		j.Refuse(diag.RuleDuplicateName, job.Pos, "there are two jobs named %q", job.Name).
 			WithNote(first.Pos, "first defined here").
-			WithHelp("job names are global over all folders, backups too; rename or delete one")
+			WithHelp("job names must be unique across all folders, including backups; rename or delete one")
 		return
 	}
 	j.jobs = append(j.jobs, job)
@@ -121,7 +121,8 @@ func (j *jobLoader) reportMissingType(job *azkaban.Definition) {
 		if odd, ok := diag.FindLookalike(entry.Key); ok && strings.Contains(entry.Key, azkaban.KeyType) {
 			finding.Pos = diag.Advance(entry.KeyPos, entry.Key[:odd.Offset])
 			finding.Rule = diag.RulePastedText
-			finding.WithHelp("this line holds %s, as text pasted from a web page does; %s", odd.Name, odd.Fix)
+			finding.WithHelp("this line contains %s, which is common in text pasted from a web page; %s",
+				odd.Name, odd.Fix)
 		} else if phrase.Closest(entry.Key, []string{azkaban.KeyType}) != "" {
 			finding.Pos = entry.KeyPos
 			finding.WithHelp("did you mean %q here?", azkaban.KeyType)
@@ -175,6 +176,6 @@ func checkLoadOrder(job, other *azkaban.Definition) *diag.Problem {
 	if other.Dir == job.Dir || comparePaths(other.Pos.File, job.Pos.File) < 0 {
 		return nil
 	}
-	return diag.Problemf(other.Pos, "which is in a folder that the server has not read by then").
+	return diag.Problemf(other.Pos, "which is in a folder that the server reads later").
 		WithHelp("move %s into this job's folder or one above it", path.Base(other.Pos.File))
 }

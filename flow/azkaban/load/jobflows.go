@@ -59,7 +59,8 @@ func (j *jobLoader) warnOfUnreached(reached map[*azkaban.Definition]bool) {
 	})
 	for _, cycle := range cycles {
 		j.Warn(diag.RuleUnreachable, cyclePos(cycle),
-			"the cycle %s leaves these jobs, and any that only they need, in no flow", cycleText(cycle)).
+			"because of the cycle %s, these jobs and the jobs that only they depend on are in no flow",
+			cycleText(cycle)).
 			WithHelp("a flow ends in a job that no other job depends on; remove one of those dependencies")
 	}
 }
@@ -113,8 +114,8 @@ func (j *jobLoader) embeddedFlow(job *azkaban.Definition, flows siblings) *azkab
 		j.checkASCIIName(job, entry, name)
 		if name != entry.Value {
 			j.Refuse(diag.RuleTrailingBlank, diag.Advance(entry.ValuePos, name),
-				"a blank follows the name, so the server finds no flow %q for job %q", entry.Value, job.Name).
-				WithHelp("delete the blank; %s", azkaban.PackHelp).MarkRunnable()
+				"the name has trailing whitespace, so the server finds no flow %q for job %q", entry.Value, job.Name).
+				WithHelp("delete the trailing whitespace; %s", azkaban.PackHelp).MarkRunnable()
 		}
 	case j.byName[name] != nil:
 		j.Refuse(diag.RuleUnknownFlow, entry.ValuePos,

@@ -34,8 +34,8 @@ func (j *jobLoader) checkLineEnd(entries []props.Entry, i int) {
 	switch {
 	case trimmed != line && azkaban.EndsInBackslash(trimmed) && (indented || continuesValue):
 		j.Warn(diag.RuleTrailingBlank, diag.Advance(last, trimmed),
-			"a blank follows the backslash, so the value ends here and the next line becomes a key").
-			WithHelp("delete the blank; %s", azkaban.PackHelp)
+			"whitespace follows the backslash, so the value ends here and the next line becomes a key").
+			WithHelp("delete the trailing whitespace; %s", azkaban.PackHelp)
 	case continuesValue:
 		j.Warn(diag.RuleBrokenLine, next.KeyPos,
 			"this line is not part of %s but a key of its own, %q", entry.Key, phrase.Shorten(next.Key, 40)).

@@ -93,7 +93,7 @@ func (l *loader) reportMissingProjectFile(flowFile string) *diag.Finding {
 	for _, file := range l.tree.Files {
 		base := path.Base(file.Path)
 		if base == ".project" || strings.Contains(strings.ToLower(base), ".project") && !flow.IsSystemFile(base) {
-			const note = "this file does not count: its name must be NAME.project"
+			const note = "this file is ignored: its name must be NAME.project"
 			return finding.WithNote(diag.Pos{File: file.Path}, note)
 		}
 	}

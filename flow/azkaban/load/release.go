@@ -14,14 +14,15 @@ import (
 func (l *loader) reportNoFlow2(flowFile string) {
 	l.Error(diag.RuleServerVersion, diag.Pos{File: flowFile},
 		"%s has no Flow 2.0, so it ignores every .flow file", l.project.Release).
-		WithHelp("Flow 2.0 came with %s; write a .job file for each job", behaviour.Flow2.First())
+		WithHelp("Flow 2.0 was added in %s; write a .job file for each job", behaviour.Flow2.First())
 }
 
 // checkFlow2Condition leaves the condition in force, as such a server runs nothing of the flow.
 func (l *loader) checkFlow2Condition(pos diag.Pos) {
 	if release := l.project.Release; !release.Has(behaviour.Flow2Conditions) {
 		l.Refuse(diag.RuleServerVersion, pos, "%s has no conditions", release).
-			WithHelp("they came with %s; test in the job's own script", behaviour.Flow2Conditions.First()).
+			WithHelp("conditions were added in %s; check the value in the job's own script",
+				behaviour.Flow2Conditions.First()).
 			MarkRunnable()
 	}
 }
@@ -33,8 +34,9 @@ func (l *loader) heedsCondition(entry *props.Entry) bool {
 		return true
 	}
 	l.Warn(diag.RuleServerVersion, entry.KeyPos,
-		"%s ignores a condition in Flow 1.0, so the job runs just when all its parents succeed", release).
-		WithHelp("such conditions came with %s; test in the job's own script", behaviour.Flow1Conditions.First())
+		"%s ignores a condition in Flow 1.0, so the job runs exactly when all its parents succeed", release).
+		WithHelp("Flow 1.0 conditions were added in %s; check the value in the job's own script",
+			behaviour.Flow1Conditions.First())
 	return false
 }
 
@@ -45,7 +47,7 @@ func (l *loader) heedsCallbacks(first *props.Entry) bool {
 		return true
 	}
 	l.Warn(diag.RuleServerVersion, first.KeyPos, "%s sends no job callbacks", release).
-		WithHelp("they came with %s", behaviour.Callbacks.First())
+		WithHelp("callbacks were added in %s", behaviour.Callbacks.First())
 	return false
 }
 

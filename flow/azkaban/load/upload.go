@@ -17,7 +17,7 @@ import (
 
 func (l *loader) checkReservedName(d *azkaban.Definition) {
 	if d.Name == "ROOT" && l.project.Release.Has(behaviour.RootIsReserved) {
-		l.Refuse(diag.RuleReservedName, d.Pos, `the server keeps the name "ROOT" for itself`).WithHelp("rename the job")
+		l.Refuse(diag.RuleReservedName, d.Pos, `the name "ROOT" is reserved by the server`).WithHelp("rename the job")
 	}
 }
 
@@ -52,7 +52,7 @@ func (l *loader) checkCondition(d *azkaban.Definition, byName siblings, forbidde
 		if other == nil {
 			l.Refuse(diag.RuleBadCondition, l.project.ConditionPos(d, ref.String()),
 				"condition of job %q reads unknown job %q%s", d.Name, ref.Job, l.didYouMean(ref.Job, byName)).
-				WithHelp("a condition can read only jobs of the same flow, not those around or inside it")
+				WithHelp("a condition can read only jobs of the same flow, not jobs of an outer or embedded flow")
 		} else if problem := forbidden(other); problem != nil {
 			l.Refuse(diag.RuleBadCondition, l.project.ConditionPos(d, ref.String()),
 				"condition of job %q reads job %q, %s", d.Name, ref.Job, problem.Message).

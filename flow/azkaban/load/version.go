@@ -24,7 +24,7 @@ func (l *loader) checkProjectFiles() bool {
 	}
 	slices.SortFunc(files, comparePaths)
 	if len(files) > 1 && path.Dir(files[1]) == path.Dir(files[0]) {
-		l.Refuse(diag.RuleProjectFile, diag.Pos{File: files[1]}, "a folder may hold only one .project file").
+		l.Refuse(diag.RuleProjectFile, diag.Pos{File: files[1]}, "a folder may contain only one .project file").
 			WithNote(diag.Pos{File: files[0]}, "this is the other").
 			WithHelp("delete one of them")
 	}
@@ -43,7 +43,7 @@ func checkVersion(r *yamlReader, root *yaml.Node) {
 	}
 	if version == nil {
 		r.Refuse(diag.RuleProjectFile, r.Pos(root), "the file does not set %s", versionKey).
-			WithHelp("it must hold the line %q, with a space after the colon", versionLine)
+			WithHelp("it must contain the line %q, with a space after the colon", versionLine)
 		return
 	}
 	number, err := strconv.ParseFloat(version.Value, 64)
@@ -54,7 +54,7 @@ func checkVersion(r *yamlReader, root *yaml.Node) {
 			WithHelp("write %q; a Flow 1.0 project has no .project file", versionLine).ExplainLookalike(version.Value)
 	case version.ShortTag() != "!!float":
 		r.Refuse(diag.RuleProjectFile, r.Pos(version),
-			"the server takes %s only as the unquoted number 2.0", versionKey).
+			"the server accepts %s only as the unquoted number 2.0", versionKey).
 			WithHelp("write %q", versionLine).MarkRunnable()
 	}
 }

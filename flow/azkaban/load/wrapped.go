@@ -27,7 +27,7 @@ func (l *loader) startJobsInWrappingFolder() {
 		if !file.Mode.IsDir() && !flow.IsSystemFile(file.Path) && suffix != ".flow" && suffix != ".project" {
 			l.Warn(diag.RuleWrappedZip, diag.Pos{File: folder + "/"},
 				"the zip wraps the project in this folder; "+
-					"the server starts jobs above it, where they miss files such as %q",
+					"the server starts jobs above it, where they cannot find files such as %q",
 				strings.TrimPrefix(file.Path, folder+"/")).
 				WithHelp("zip the folder's content, not the folder; %s", azkaban.PackHelp)
 			return

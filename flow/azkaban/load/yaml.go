@@ -152,7 +152,7 @@ func (r *yamlReader) text(node *yaml.Node, what string) (azkaban.Word, bool) {
 	result := azkaban.Word{Text: node.Value, Pos: r.Pos(node)}
 	switch {
 	case node.Style&yaml.TaggedStyle != 0 && node.Tag != "!!str":
-		r.Refuse(diag.RuleSchema, result.Pos, "%s has the tag %s, but the server takes only text", what, node.Tag).
+		r.Refuse(diag.RuleSchema, result.Pos, "%s has the tag %s, but the server accepts only text", what, node.Tag).
 			WithHelp("remove the tag, or put the value in quotes")
 	case node.Kind == yaml.ScalarNode || len(node.Content) == 0:
 	case len(node.Content) == 1 && isString(node.Content[0]):
@@ -186,7 +186,7 @@ func (r *yamlReader) properties(node *yaml.Node, what string) []props.Entry {
 			value.Pos = entry.Key.Pos
 		} else if entry.Inline && entry.Value.Kind == yaml.ScalarNode && !isString(entry.Value) {
 			r.Refuse(diag.RuleSchema, value.Pos,
-				`in a mapping written directly under "<<", the server does not take %s as text`, value.Text).
+				`in a mapping written directly under "<<", the server does not accept %s as text`, value.Text).
 				WithHelp("put the value in quotes")
 		}
 		entries[i] = props.Entry{

@@ -39,7 +39,7 @@ func checkOnlyFinding(t *testing.T, project *azkaban.Project, place, words strin
 }
 
 func TestYAMLThatOnlyTheServerRefuses(t *testing.T) {
-	const tab, colon, escape = "refuses a tab", "inside {} or []", "does not know the escapes"
+	const tab, colon, escape = "rejects a tab", "inside {} or []", "does not know the escapes"
 	for _, test := range []struct{ name, refused, place, words, nearMiss string }{
 		{"a tab after a colon", "config:\n  k:\tv", "2:5", tab, "config:\n  k: v\tw"},
 		{"a tab after a closing quote", "config:\n  k: \"v\"\t", "2:9", tab, "config:\n  k: v\t"},
@@ -84,7 +84,8 @@ func TestYAMLThatOnlyTheLibraryRefuses(t *testing.T) {
 
 func TestUnknownKeyLeavesTheKeysAfterItAlone(t *testing.T) {
 	project := loadFlowText("retries: 3\nconfig:\n  k: v")
-	checkOnlyFinding(t, project, "1:1", "beside it stand only name, type, dependsOn, condition, nodes, trigger")
+	checkOnlyFinding(t, project, "1:1",
+		"the only other keys allowed here are name, type, dependsOn, condition, nodes, trigger")
 }
 
 // The library names the start of the enclosing block, so each mistake stands some lines into one.

@@ -131,11 +131,11 @@ func (s *scanner) refuse(pos diag.Pos, mistake scannerMistake) {
 	var message, help string
 	switch mistake {
 	case tabBetweenTokens:
-		message, help = "refuses a tab here", "use spaces, here and on any later line"
+		message, help = "rejects a tab here", "use spaces, here and on any later line"
 	case colonInBrackets:
-		message, help = `refuses ":" and "?" in unquoted text inside {} or []`, "put the value in quotes"
+		message, help = `rejects ":" and "?" in unquoted text inside {} or []`, "put the value in quotes"
 	case unknownEscape:
 		message, help = `does not know the escapes \/ and \'`, "remove the backslash"
 	}
-	s.Refuse(diag.RuleSyntax, pos, "the server's YAML reader %s", message).WithHelp("%s", help).MarkRunnable()
+	s.Refuse(diag.RuleSyntax, pos, "the server's YAML parser %s", message).WithHelp("%s", help).MarkRunnable()
 }

@@ -51,10 +51,10 @@ func (r *yamlReader) parse(content string) (*yaml.Node, bool) {
 			"the file holds more than %d values, which is the limit", flow.MaxYAMLValues)
 		return nil, false
 	}
-	const help = "check the indentation: keys of one job line up, and its settings stand further right"
+	const help = "check the indentation: the keys of one job must line up, and its settings must be indented further"
 	root, problem, notUTF8 := yamldoc.Parse(r.File, rewriteServerSyntax(content), help)
 	if notUTF8 {
-		problem.Message += ", which the server refuses even in a comment"
+		problem.Message += ", which the server rejects even in a comment"
 		r.Refuse(diag.RuleServerEncoding, problem.Pos, "%s", problem.Message).WithHelp("%s", problem.Help)
 	} else if problem != nil {
 		r.Refuse(diag.RuleSyntax, problem.Pos, "%s", problem.Message).WithHelp("%s", problem.Help)

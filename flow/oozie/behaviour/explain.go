@@ -8,7 +8,8 @@ import (
 )
 
 // LackHelp is the help for a finding whose message comes from Lack.
-const LackHelp = "do without it; if your server is newer or its vendor added this, state that later release"
+const LackHelp = "stop using it; " +
+	"if your server is newer or its vendor added this, set --server-version to that later release"
 
 // Lack says that something needs a later release than r.
 func Lack(r release.Release, what string, b release.Behaviour) string {

@@ -150,14 +150,14 @@ func (c Conf) Check(forCoordinator bool, findings *diag.Findings) {
 	for _, name := range reserved {
 		if entry := c.Stack.Lookup(name); entry != nil {
 			findings.Refuse(diag.RuleReservedName, entry.KeyPos,
-				"the server keeps the name %q for a constant (E0808)", name).
+				"the name %q is reserved by the server for a constant (E0808)", name).
 				WithHelp("rename the property")
 		}
 	}
 	for entry := range c.Stack.WithReferences() {
 		if _, ends := c.Expand(entry.Value); !ends {
 			findings.Refuse(diag.RulePropertyCycle, entry.ValuePos,
-				"the value of %q is not complete after %d replacements", entry.Key, maxReplacements).
+				"the value of %q is still not resolved after %d substitutions", entry.Key, maxReplacements).
 				WithHelp("it refers to itself, or to too many properties; give one of them a plain value")
 			return
 		}

@@ -217,7 +217,7 @@ func (c *Coordinator) reportFirstAction(findings *diag.Findings) {
 		if !isUnsupported(failed.err) && !mayYetBeGiven {
 			problem := failed.problem()
 			findings.Error(diag.RuleBadCoordinator, problem.Pos, "%s", problem.Message).
-				WithHelp("correct this: the server accepts the coordinator, but cannot make its first action")
+				WithHelp("fix this: the server accepts the coordinator, but cannot create its first action")
 		}
 	}
 }

@@ -183,7 +183,7 @@ func (l *loader) crontab(frequency setting, hasWindow bool) {
 	c := l.c
 	var err error
 	if c.cron, err = parseCrontab(frequency.value); err != nil {
-		help := "write minutes, ${coord:days(1)} or the like, or cron: " +
+		help := "write minutes, a function such as ${coord:days(1)}, or cron: " +
 			"minute hour day month weekday, with weekdays from 1 (Sunday) to 7"
 		if strings.Contains(frequency.value, "${") {
 			help = "a property's value is not evaluated again; call the function in the attribute: ${coord:days(n)}"

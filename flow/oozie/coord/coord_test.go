@@ -156,7 +156,7 @@ func TestOneMistakeGivesOneFinding(t *testing.T) {
 		{app{body: input(hourly("d"), span("latest(-1)", "current(0)"))},
 			diag.RuleBadCoordinator, false, "same function"},
 		{app{body: input(hourly("d"), span("offset(-1, 'DAY')", "offset(-1, 'HOUR')"))},
-			diag.RuleBadCoordinator, false, "one unit"},
+			diag.RuleBadCoordinator, false, "the same unit"},
 		{app{body: input(hourly("d"), span("absolute('2020-03-09T01:30Z')", "current(0)"))},
 			diag.RuleBadCoordinator, false, "not an instance"},
 		{app{body: input(hourly("d"), current) + `<input-logic><data-in dataset="d"/></input-logic>`},

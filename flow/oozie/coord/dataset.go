@@ -47,7 +47,7 @@ func (l *loader) datasets(parent *xmltree.Element) *catalog {
 		d := l.dataset(e)
 		if earlier := all.byName[d.name]; earlier != included[d.name] {
 			l.findings.Warn(diag.RuleDuplicateName, d.pos,
-				"dataset %q is defined twice, and only this one counts", d.name).
+				"dataset %q is defined twice, and only this definition is used", d.name).
 				WithNote(earlier.pos, "first defined here").WithHelp("rename or remove one of them")
 		}
 		all.byName[d.name] = d
@@ -99,7 +99,7 @@ func (l *loader) dataset(e *xmltree.Element) *dataset {
 	if frequency.failed == nil && (!isNumber || every.count <= 0) {
 		l.refuse(frequency.pos,
 			"frequency %q of dataset %q is not a whole number above 0 (E1003)", frequency.value, d.name).
-			WithHelp("write minutes, or ${coord:days(1)} or the like; a dataset takes no cron")
+			WithHelp("write minutes, or a function such as ${coord:days(1)}; a dataset cannot use cron")
 	}
 	initial := l.resolve(attribute(e, "initial-instance"), inInitialInstance)
 	first, ok := l.time("initial-instance", initial, "E1003")

@@ -68,7 +68,7 @@ func (l *loader) checkSingle(e *xmltree.Element, instance text) {
 	case len(e.Segments) == 0:
 		l.refuse(e.Pos, "<%s> is empty (E1021)", e.Name).WithHelp("write an instance, such as ${coord:current(0)}")
 	case instance.template != nil && slices.ContainsFunc(instance.template.Parts, hasComma):
-		l.refuse(instance.pos, "<%s> holds more than one instance: %q (E1021)", e.Name, instance.source).
+		l.refuse(instance.pos, "<%s> contains more than one instance: %q (E1021)", e.Name, instance.source).
 			WithHelp("write one in each element; a data-in may have several <instance> elements")
 	}
 }

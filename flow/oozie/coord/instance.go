@@ -247,7 +247,7 @@ func (s *selection) offsetRange(start, end arguments) ([]time.Time, error) {
 		if from.After(to) {
 			return nil, errBackwards
 		}
-		return nil, errors.New("the server misjudges the order of these offsets; write both in one unit (E1010)")
+		return nil, errors.New("the server compares these offsets incorrectly; write both in the same unit (E1010)")
 	case s.nominal.Time.Before(s.dataset.first):
 		return nil, nil
 	}

@@ -147,7 +147,7 @@ func (s *submission) reportCall(pos diag.Pos, name string, p scope, err error) {
 		s.reject(p, diag.RuleELFunction, pos, "%v", err)
 	case exists:
 		s.reject(p, diag.RuleELFunction, pos, "function %q cannot be used in %s", name, p).
-			WithHelp("a coordinator has it in %s", home)
+			WithHelp("a coordinator can use it in %s", home)
 	case basic || name == "timestamp" || strings.HasPrefix(name, "wf:") || strings.HasPrefix(name, "fs:"):
 		help := "pass the values to the workflow, and call it there"
 		switch {
@@ -201,7 +201,7 @@ func (s *submission) reportVariables(t text, part el.Part, p scope) (found bool)
 			s.missing = append(s.missing, v.Name)
 			if !s.props.MayBeGiven(v.Name) {
 				const help = "set it in the job's properties, or pass it with -D %s=VALUE; " +
-					"an empty value counts as none"
+					"an empty value counts as not set"
 				suggestion := phrase.DidYouMean(v.Name, s.props.Keys())
 				s.reject(p, diag.RuleMissingParameter, pos, "variable %q is not defined%s", v.Name, suggestion).
 					WithHelp(help+"%s", v.Name, s.props.SupplyHint(v.Name))

@@ -130,7 +130,7 @@ func nameHelp(name, first string) string {
 		return noVariables
 	}
 	if odd, ok := diag.FindLookalike(name); ok {
-		return "it holds " + odd.Name + ", as text pasted from a web page does"
+		return "it holds " + odd.Name + ", which is common in text pasted from a web page"
 	}
 	return "use only the letters A to Z, digits, - and _, and start with " + first
 }

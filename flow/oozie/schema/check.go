@@ -85,7 +85,7 @@ func (c *checker) textOnly(n *node, kind string) {
 		return
 	}
 	child := n.Children[0]
-	c.report(child.Pos, "%s holds only text, not %s", tag(n.Name), tag(child.Name)).
+	c.report(child.Pos, "%s can contain only text, not %s", tag(n.Name), tag(child.Name)).
 		help(`move the element out; if it is meant as text, write &lt; for "<"`)
 	for _, child := range n.Children {
 		n.parent.markNestedTooDeep(child.Name)
@@ -106,10 +106,10 @@ func (c *checker) strayText(n *node) {
 	switch {
 	case text != "":
 		line, _, _ := strings.Cut(text, "\n")
-		p := c.report(n.TextPos(), "%s cannot hold the text %q", tag(n.Name), phrase.Shorten(line, 40)).
+		p := c.report(n.TextPos(), "%s cannot contain the text %q", tag(n.Name), phrase.Shorten(line, 40)).
 			help("delete it, or make it a comment with <!-- and -->")
 		if odd, ok := diag.FindLookalike(text); ok && odd.Offset == 0 {
-			p.help("that is %s, as text pasted from a web page has; delete it", odd.Name)
+			p.help("that is %s, which is common in text pasted from a web page; delete it", odd.Name)
 		} else if !empty {
 			p.Help = "put it inside the element that it belongs to, " + p.Help
 		}
@@ -149,11 +149,11 @@ func (c *checker) wrongVersion(pos diag.Pos, what string, t term, d dialect) {
 			later = ""
 		}
 		c.report(pos, "%s needs %s%s, and this is %s", what, d.at(t.from).title(), later, d.version).
-			help("%s, or do without it", d.switchTo(t.from))
+			help("%s, or stop using it", d.switchTo(t.from))
 		return
 	}
 	last := d.versions[slices.Index(d.versions, t.before)-1]
-	c.report(pos, "%s was dropped in %s", what, d.at(t.before).title()).help("do without it, or %s", d.switchTo(last))
+	c.report(pos, "%s was dropped in %s", what, d.at(t.before).title()).help("stop using it, or %s", d.switchTo(last))
 }
 
 func short(text string) string { return phrase.Shorten(text, 60) }

@@ -81,7 +81,7 @@ func (c *checker) unknown(e *xmltree.Element, n *node) (matchedChild, *finding) 
 	if n.model.has(anyAction, version) {
 		candidates = append(candidates, extensionNames()...)
 	}
-	p := c.report(e.Pos, "%s cannot hold %s%s", tag(n.Name), tag(e.Name), phrase.DidYouMean(e.Name, candidates))
+	p := c.report(e.Pos, "%s cannot contain %s%s", tag(n.Name), tag(e.Name), phrase.DidYouMean(e.Name, candidates))
 	p.Help = "it must be empty"
 	if len(candidates) > 0 {
 		p.Help = "it takes, in this order: " + n.model.order(version)

@@ -55,7 +55,7 @@ func (c *checker) slot(n *node, all []*matchedChild) {
 			help("merge them, or delete one")
 	case len(all) < least:
 		c.report(n.Pos, "%s needs at least %d %s elements", n.label(), least, tag(first.Name)).
-			help("add another, or do without the %s", tag(n.Name))
+			help("add another, or remove the %s", tag(n.Name))
 		return
 	default:
 		return

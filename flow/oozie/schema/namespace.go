@@ -111,7 +111,7 @@ func (c *checker) wrongNamespace(child *xmltree.Element, n *node) {
 	want := n.dialect.namespace()
 	p := c.report(child.Pos, "%s is not in the namespace of %s, %q", tag(child.Name), tag(n.Name), want)
 	if n.parent != nil && child.Space == n.parent.Space {
-		p.help("give everything inside %s the prefix that it has itself", tag(n.Name))
+		p.help("give every element inside %s the same prefix as that element", tag(n.Name))
 	} else {
 		p.help("delete its xmlns or its prefix")
 	}

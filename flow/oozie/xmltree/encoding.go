@@ -98,7 +98,7 @@ func (p *parser) checkCharacters() *Error {
 	}
 	r, _ := utf8.DecodeRuneInString(p.text[i:])
 	if r == 0 && i < 2 {
-		return p.fail(i, "the file holds zero bytes, as UTF-16 and binary files do").help(saveAsUTF8)
+		return p.fail(i, "the file contains NUL bytes, as UTF-16 and binary files do").help(saveAsUTF8)
 	}
 	return p.fail(i, "XML does not allow the control character %U", r).
 		help(`delete it; if a program needs it, use that program's own escape, such as \001`)

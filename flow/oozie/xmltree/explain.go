@@ -42,7 +42,7 @@ func (p *parser) explain(start, stop int) *Error {
 	if err := p.characters(start, stop); err != nil {
 		return err
 	}
-	return p.fail(max(start, stop-len(cdataEnd)), `"]]>" ends no CDATA section here`).
+	return p.fail(max(start, stop-len(cdataEnd)), `"]]>" has no CDATA section to end`).
 		help("open the section with <![CDATA[, or write ]]&gt;")
 }
 
@@ -51,7 +51,7 @@ const writeDeclaration = `write <?xml version="1.0" encoding="UTF-8"?>`
 func (p *parser) badDeclaration(start int) *Error {
 	if start > 0 {
 		return p.fail(start, "the XML declaration must be the very first thing in the file").
-			help("delete the declaration, or move it up: not even a blank or a comment may come before it")
+			help("delete the declaration, or move it up: not even whitespace or a comment may come before it")
 	}
 	err := p.fail(start, "the XML declaration is not well formed").help(writeDeclaration)
 	written, _, _ := strings.Cut(p.text, ">")
@@ -72,7 +72,7 @@ func (p *parser) badComment(start int) *Error {
 		return p.fail(inner, "a comment cannot start inside the comment opened on line %d", p.pos(start).Line).
 			help("close the first comment with --> before this one")
 	}
-	return p.fail(body+i, `a comment cannot hold "--"`).help(`write "- -", or take that text out of the comment`)
+	return p.fail(body+i, `a comment cannot contain "--"`).help(`write "- -", or take that text out of the comment`)
 }
 
 func (p *parser) badName(at int, name string) *Error {
@@ -100,7 +100,7 @@ func (p *parser) bareLess(at int) *Error {
 func (p *parser) unclosedValue(name string, start, stop int) *Error {
 	value := p.text[start:stop]
 	if stop < len(p.text) && !strings.HasSuffix(strings.TrimRight(value, blanks), ">") {
-		return p.fail(stop, `the value of %s cannot hold a bare "<"`, short(name)).
+		return p.fail(stop, `the value of %s cannot contain a bare "<"`, short(name)).
 			help(`write &lt; ("lt" in an expression), or close the value's quote before it`)
 	}
 	err := p.fail(start-1, "the quote that opens the value of %s is never closed", short(name)).
@@ -126,7 +126,7 @@ func (p *parser) outsideRoot(start, end int) *Error {
 		side = "after"
 	}
 	line, _, _ := strings.Cut(lineFeeds(p.text[start:end]), "\n")
-	return p.preferCharError(start, p.fail(start, "the text %q stands %s the root element", short(line), side).
+	return p.preferCharError(start, p.fail(start, "the text %q is %s the root element", short(line), side).
 		help("delete it, or make it a comment with <!-- and -->"))
 }
 

@@ -150,7 +150,7 @@ func (p *parser) push(start int) *Error {
 func (p *parser) endTag(start int) *Error {
 	name := p.nameAt(start + len("</"))
 	if len(p.open) == 0 {
-		return p.fail(start, "</%s> closes nothing", short(name)).help("delete it, or add its start tag")
+		return p.fail(start, "</%s> has no start tag", short(name)).help("delete it, or add its start tag")
 	}
 	if p.open[len(p.open)-1].tag != name {
 		return p.mismatch(start, name)
@@ -176,8 +176,8 @@ func (p *parser) finish() *Error {
 			help("add </%s>", short(last.tag))
 	}
 	if p.doc.Root == nil {
-		return p.fail(0, "the file holds no XML element").
-			help("write the definition in it; if it is there, see that it is not inside a comment")
+		return p.fail(0, "the file contains no XML element").
+			help("write the definition in it; if it is already there, check that it is not inside a comment")
 	}
 	return nil
 }

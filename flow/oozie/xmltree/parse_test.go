@@ -91,10 +91,10 @@ func TestReadable(t *testing.T) {
 var illFormed = []struct{ content, place, words string }{
 	{"", "1:1", "no XML element"},
 	{"<a/>\n<b/>", "2:1", "only one root"},
-	{"# note\n<a/>", "1:1", `"# note" stands before`},
+	{"# note\n<a/>", "1:1", `"# note" is before`},
 	{"<a/> x", "1:6", "after the root"},
 	{"<a/><![CDATA[]]>", "1:5", "after the root"},
-	{"<a/></a>", "1:5", "closes nothing"},
+	{"<a/></a>", "1:5", "has no start tag"},
 	{"<a>\r\n<b>\r\n</a>", "3:1", "<b>, opened on line 2"},
 	{"<a>\n<b/>\n", "2:5", "<a>, opened on line 1"},
 	{"<a></a x>", "1:4", "end tag"},
@@ -128,7 +128,7 @@ var illFormed = []struct{ content, place, words string }{
 	{"<a><!-- x</a>", "1:4", "never closed"},
 	{"<a><!– x –></a>", "1:4", "neither a comment"},
 	{"<a><![CDATA[x</a>", "1:4", "never closed"},
-	{"<a>x]]></a>", "1:5", "ends no CDATA"},
+	{"<a>x]]></a>", "1:5", "has no CDATA section to end"},
 	{"<a><!-- \x01 --></a>", "1:9", "U+0001"},
 	{"<\x00a\x00", "1:2", "UTF-16"},
 }

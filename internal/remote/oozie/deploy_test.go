@@ -121,7 +121,7 @@ func TestDeployRefusesPaths(t *testing.T) {
 		}
 	}
 	b.must(os.Remove(filepath.Join(b.dir, "app/job.properties")))
-	b.expect("deploy app", 2, "nothing says where workflow.xml is")
+	b.expect("deploy app", 2, "the cluster path of workflow.xml is")
 	b.expectCalls(`^(PUT|DELETE)`, 0)
 }
 
