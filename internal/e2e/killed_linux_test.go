@@ -6,6 +6,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 )
 
 // detachingScript starts a child in each way that flowrun must track: in its group or a new session, with or without
@@ -86,27 +87,28 @@ func TestRetryNeverRunsBesideASurvivor(t *testing.T) {
 	}
 }
 
-func TestKilledJobsPropertyFilesAreNotCarriedOver(t *testing.T) {
+func TestPropertyFilesStayOffTheDiskAndGoWithAKilledRun(t *testing.T) {
 	s := newSandbox(t)
-	s.writeJob("first", holdingScript)
+	s.writeJob("first", `echo "$JOB_PROP_FILE" > $SANDBOX/where; `+holdingScript)
 	s.writeJob("second", "echo sees $(ls)", "dependencies=first")
 	p := s.start("exec flowrun run etl")
 	p.await("│ ready", 1)
+	where, err := os.ReadFile(s.path("where"))
+	s.check(err)
+	dir := filepath.Dir(string(where))
+	if info, err := os.Stat(dir); err != nil || info.Mode().Perm() != 0o700 || filepath.Dir(dir) != "/dev/shm" {
+		t.Fatalf("the property files are in %s (%v), which is no private folder in memory", dir, err)
+	}
 	p.signal(syscall.SIGKILL)
 	p.finish(137)
-	jobFiles := func() []string {
-		names, err := filepath.Glob(s.path("home/runs/*/work/first_*_tmp"))
-		s.check(err)
-		return names
+	for deadline := time.Now().Add(time.Minute); err == nil && time.Now().Before(deadline); {
+		time.Sleep(10 * time.Millisecond)
+		_, err = os.Stat(dir)
 	}
-	if left := jobFiles(); len(left) != 2 {
-		t.Fatalf("the killed job should have left its two files, not %q", left)
+	if err == nil {
+		t.Errorf("%s is left", dir)
 	}
-	// If the job ran again, it would delete files of the same names.
-	s.expect("retry --stub first", 0, `│ sees first.job first.sh second.job second.sh second_\S+ second_\S+$`)
-	if left := jobFiles(); len(left) > 0 {
-		t.Errorf("these are left: %q", left)
-	}
+	s.expect("retry --stub first", 0, `│ sees first.job first.sh second.job second.sh$`)
 }
 
 // daemonScript leaves the job's group and its output, and has a child with no environment.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 
 	"flowrun/flow"
@@ -41,8 +42,9 @@ func (d azkabanDriver) settings(r Request) scheduler.Settings {
 		OnFailure: azkaban.FailureAction(r.OnFailure), Disabled: r.Skipped, SkipsInside: r.SkipsInside,
 		Outputs: r.Outputs, Substitutions: r.substitutions,
 	}
+	settings.TempDir = r.MemoryDir
 	if r.Root == r.Project {
-		settings.TempDir = r.Dir
+		settings.TempDir = cmp.Or(r.MemoryDir, r.Dir)
 	}
 	return settings
 }

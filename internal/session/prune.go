@@ -34,6 +34,7 @@ func Prune(run record.Run) {
 // pruneHeld is Prune for a caller that holds a run that has ended.
 func pruneHeld(run record.Run) {
 	proc.KillSurvivors(run.Dir)
+	proc.RemoveMemoryDir(run.Dir)
 	removeTemporaryFiles(run.Dir)
 	_ = os.RemoveAll(engine.StandInsDir(run.Dir))
 	files, err := workspace.Open(run.WorkDir())

@@ -26,7 +26,7 @@ type watchdog struct {
 }
 
 // The second loop is for Linux, where it also finds processes that left their group, and kills their new ones.
-const watchdogScript = `mark=$1
+const watchdogScript = `mark=$1 memory=$2
 read -r _
 while read -r group; do [ -z "$group" ] || kill -s KILL -- "-$group"; done <&3
 for round in 1 2 3 4 5; do
@@ -37,7 +37,8 @@ for round in 1 2 3 4 5; do
 		set -- ${stat##*) }
 		[ "$3" -gt 1 ] && kill -s KILL -- "-$3"
 	done
-done`
+done
+rm -rf "$memory"`
 
 func (w *watchdog) ensureStarted() {
 	w.start.Do(func() {
@@ -59,7 +60,7 @@ func (w *watchdog) ensureStarted() {
 		defer null.Close()
 		w.keepAlive = writeEnd
 		// The arguments do not name flowrun, so that "pkill -9 -f flowrun" spares it.
-		args := []string{"sh", "-c", watchdogScript, "watchdog", w.mark}
+		args := []string{"sh", "-c", watchdogScript, "watchdog", w.mark, memoryDir(w.dir)}
 		pid, err := syscall.ForkExec("/bin/sh", args, &syscall.ProcAttr{
 			Dir: "/", Env: []string{"PATH=/bin:/usr/bin:" + os.Getenv("PATH")}, Sys: ownGroup(),
 			Files: []uintptr{readEnd.Fd(), null.Fd(), null.Fd(), table.Fd(), w.lock.Fd()},
