@@ -1,11 +1,13 @@
 //go:build unix
 
-// Command bench prints flowrun's speed beside that of make, ninja and go-task, and its memory, as Markdown tables.
+// Command bench prints flowrun's speed, its growth with the work and its memory, as Markdown tables.
 package main
 
 import (
 	"errors"
+	"flag"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,7 +18,11 @@ import (
 )
 
 func main() {
-	if err := run(os.Args[1:]); err != nil {
+	var b bench
+	flag.IntVar(&b.scale, "scale", 1, "multiplies the sizes of the part growth")
+	flag.StringVar(&b.dir, "keep", "", "a folder in which to make the inputs, and leave them")
+	flag.Parse()
+	if err := b.run(flag.Args()); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
@@ -26,33 +32,46 @@ type bench struct {
 	dir string
 	// truePath is the path of true. By its bare name, the shells of ninja and go-task would start no process.
 	truePath string
+	// words pick the rows of growth and hard that hold them all.
+	words []string
+	scale int
+	sites map[siteKey]site
 }
 
-// run takes the names of the parts to measure, or none for all.
-func run(parts []string) error {
-	for _, program := range []string{"flowrun", "make", "ninja", "task"} {
-		if _, err := exec.LookPath(program); err != nil {
+// run takes the names of the parts to measure, or none for all, and the words that pick rows.
+func (b bench) run(args []string) (err error) {
+	parts := map[string]func(bench) error{
+		"jobs": bench.jobs, "calls": bench.calls, "size": bench.size, "output": bench.output,
+		"growth": bench.growth, "hard": bench.hard,
+	}
+	names := []string{"jobs", "calls", "size", "output", "growth", "hard"}
+	b.words = slices.DeleteFunc(slices.Clone(args), func(word string) bool { return parts[word] != nil })
+	if len(args) > 0 {
+		names = slices.DeleteFunc(names, func(name string) bool { return !slices.Contains(args, name) })
+	}
+	if len(names) == 0 {
+		return fmt.Errorf("name a part: %s", strings.Join(slices.Sorted(maps.Keys(parts)), ", "))
+	}
+	if b.truePath, err = exec.LookPath("true"); err != nil {
+		return err
+	}
+	if b.dir == "" {
+		if b.dir, err = os.MkdirTemp("", "flowrun-bench-"); err != nil {
 			return err
 		}
+		defer func() { err = errors.Join(err, os.RemoveAll(b.dir)) }()
 	}
-	truePath, err := exec.LookPath("true")
-	if err != nil {
+	if b.dir, err = filepath.Abs(b.dir); err != nil {
 		return err
 	}
-	dir, err := os.MkdirTemp("", "flowrun-bench-")
-	if err != nil {
-		return err
-	}
-	b := bench{dir, truePath}
-	for _, part := range []struct {
-		name    string
-		measure func() error
-	}{{"jobs", b.jobs}, {"calls", b.calls}, {"size", b.size}, {"output", b.output}} {
-		if err == nil && (len(parts) == 0 || slices.Contains(parts, part.name)) {
-			err = part.measure()
+	b.sites = map[siteKey]site{}
+	err = os.MkdirAll(b.dir, 0o777)
+	for _, name := range names {
+		if err == nil {
+			err = parts[name](b)
 		}
 	}
-	return errors.Join(err, os.RemoveAll(dir))
+	return err
 }
 
 func header(cells ...string) {
@@ -144,8 +163,8 @@ func (b bench) output() error {
 			return err
 		}
 		costs, err := compare(work.rounds,
-			command{dir, []string{"sh", "-c", "sh project/print.sh | cat"}, work.slowReader},
-			command{dir, []string{"flowrun", "run", "project"}, work.slowReader})
+			command{dir: dir, args: []string{"sh", "-c", "sh project/print.sh | cat"}, slowReader: work.slowReader},
+			command{dir: dir, args: []string{"flowrun", "run", "project"}, slowReader: work.slowReader})
 		if err != nil {
 			return err
 		}

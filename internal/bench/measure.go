@@ -3,6 +3,8 @@
 package main
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -21,12 +23,20 @@ type command struct {
 	args []string
 	// slowReader puts a reader that pauses between the program and the file.
 	slowReader bool
+	// in is the folder below dir in which it starts.
+	in string
+	// exit is a code other than 0 that is no failure.
+	exit  int
+	limit time.Duration
 }
 
 // cost is a median time, and the highest peak of memory in bytes.
 type cost struct {
 	time time.Duration
 	peak int64
+	// cpu is user and system time, with that of the processes that the command waited for.
+	cpu               time.Duration
+	printed, requests int64
 }
 
 func (c cost) ratioTo(base cost) string {
@@ -71,22 +81,27 @@ func (c command) measure() (cost, error) {
 		return cost{}, err
 	}
 	defer file.Close()
-	cmd := exec.Command(c.args[0], c.args[1:]...)
-	cmd.Dir = c.dir
+	ctx, cancel := context.WithTimeout(context.Background(), cmp.Or(c.limit, time.Hour))
+	defer cancel()
+	cmd := exec.CommandContext(ctx, c.args[0], c.args[1:]...)
+	cmd.Dir = filepath.Join(c.dir, c.in)
 	cmd.Stdout, cmd.Stderr = file, file
-	// Clear the variables of the make that started this program, or make and ninja would use its job slots.
-	cmd.Env = append(os.Environ(), "FLOWRUN_HOME="+home, "MAKEFLAGS=", "MFLAGS=", "MAKELEVEL=")
+	cmd.Env = environment(home)
 	if c.slowReader {
 		cmd.Stdout = &slowWriter{out: file}
 	}
 	start := time.Now()
 	err = cmd.Run()
 	elapsed := time.Since(start)
-	if err != nil {
+	if ctx.Err() != nil {
+		return cost{}, fmt.Errorf("over %s", c.limit)
+	}
+	if err != nil && cmd.ProcessState.ExitCode() != c.exit {
 		head := make([]byte, 2000)
 		count, _ := file.ReadAt(head, 0)
 		return cost{}, fmt.Errorf("%w\n%s", err, head[:count])
 	}
+	printed, _ := file.Seek(0, io.SeekEnd)
 	// Gigabytes of logs must be gone before the system starts to write them out during another's turn.
 	logs, _ := filepath.Glob(filepath.Join(home, "runs", "*", "logs", "*"))
 	for _, name := range append(logs, output) {
@@ -96,7 +111,15 @@ func (c command) measure() (cost, error) {
 	if runtime.GOOS != "darwin" {
 		peak *= 1024
 	}
-	return cost{elapsed, peak}, nil
+	cpu := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+	return cost{time: elapsed, peak: peak, cpu: cpu, printed: printed}, nil
+}
+
+// environment clears the variables of the make that started this program, or make and ninja would use its job slots.
+// It keeps the user's own settings from git, and gives the stand-in server a password that is no one's.
+func environment(home string) []string {
+	return append(os.Environ(), "FLOWRUN_HOME="+home, "MAKEFLAGS=", "MFLAGS=", "MAKELEVEL=",
+		"GIT_CONFIG_GLOBAL="+os.DevNull, "FLOWRUN_PASSWORD=bench-password")
 }
 
 // slowWriter sleeps after each quarter of a megabyte.
