@@ -93,8 +93,12 @@ func (c command) measure() (cost, error) {
 	start := time.Now()
 	err = cmd.Run()
 	elapsed := time.Since(start)
+	if cmd.ProcessState == nil {
+		return cost{}, err
+	}
+	cpu := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 	if ctx.Err() != nil {
-		return cost{}, fmt.Errorf("over %s", c.limit)
+		return cost{}, fmt.Errorf("over %s, with %.1f s of CPU time", c.limit, cpu.Seconds())
 	}
 	if err != nil && cmd.ProcessState.ExitCode() != c.exit {
 		head := make([]byte, 2000)
@@ -111,7 +115,6 @@ func (c command) measure() (cost, error) {
 	if runtime.GOOS != "darwin" {
 		peak *= 1024
 	}
-	cpu := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 	return cost{time: elapsed, peak: peak, cpu: cpu, printed: printed}, nil
 }
 

@@ -34,6 +34,7 @@ func growthRows() []work {
 		flows     = shape{unit: "flows", write: writeFlows}
 		projects  = shape{unit: "projects", write: writeProjects}
 		scenarios = shape{unit: "scenarios", write: writeScenarios}
+		expected  = shape{unit: "jobs with an expectation each", write: writeExpected}
 		dates     = shape{unit: "dates", write: writeDates}
 		lines     = shape{unit: "lines", write: writeLines}
 		failed    = jobs.withHistory("flowrun " + stubbed + " --stub-fail JOB || [ $? = 1 ]")
@@ -64,6 +65,7 @@ func growthRows() []work {
 		{shape: jobs, size: 200, line: "diff ../old/etl etl", exit: 1},
 		{shape: jobs, size: 200, line: "diff ../old/etl etl --format json", exit: 1},
 		{shape: flows, size: 20, line: "diff ../old/etl etl --format markdown", exit: 1},
+		{shape: mapped, size: 200, line: "diff ../old/etl etl", exit: 1},
 		{shape: jobs, size: 200, line: "diff git:HEAD etl", before: commit, exit: 1},
 		{shape: jobs, size: 200, line: "run -n etl"},
 		{shape: mapped, size: 200, line: "run -n etl"},
@@ -84,7 +86,7 @@ func growthRows() []work {
 		{shape: dates, size: 30, line: backfill},
 		{shape: failed, size: 200, line: "retry 1", exit: 1},
 		{shape: past, size: 30, line: "retry", exit: 1},
-		{shape: jobs, size: 200, line: "test etl"},
+		{shape: expected, size: 200, line: "test etl"},
 		{shape: scenarios, size: 20, line: "test etl --junit ../junit.xml"},
 		{shape: projects, size: 20, line: "test -r --format json"},
 		{shape: past, size: 30, line: "history"},

@@ -29,7 +29,7 @@ func writeFaulty(r *repository, size int) {
 // writeMapped gives each script a line of paths:, as init does if the server's folders differ from the repository's.
 func writeMapped(r *repository, size int) {
 	writeJobs(r, size)
-	r.file("etl/flowrun.yaml", "paths:\n  /opt/dw: ..\n%s", each(size, func(i int) string {
+	r.file("etl/flowrun.yaml", "paths:\n%s  /opt/dw: ..\n", each(size, func(i int) string {
 		script := strings.Fields(r.jobs[i].command)[1]
 		return fmt.Sprintf("  %s: ..%s\n", script, strings.TrimPrefix(script, "/opt/dw"))
 	}))
@@ -74,6 +74,12 @@ func writeProjects(r *repository, size int) {
 func writeScenarios(r *repository, size int) {
 	writeJobs(r, 20)
 	r.ownSettings("etl", size)
+}
+
+func writeExpected(r *repository, size int) {
+	writeJobs(r, size)
+	r.file("etl/flowrun.yaml", "paths: {/opt/dw: ..}\nscenarios:\n- name: all\n  expect:\n    jobs:\n%s",
+		each(size, func(i int) string { return "      " + r.jobs[i].name + ": SUCCEEDED\n" }))
 }
 
 // writeLines writes two jobs that print that many lines between them.
