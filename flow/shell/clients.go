@@ -4,10 +4,13 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Clients lists the programs that are known to reach a cluster, a database, another host or a cloud.
-func Clients() []string {
+func Clients() []string { return slices.Clone(clients()) }
+
+var clients = sync.OnceValue(func() []string {
 	return strings.Fields(`
 		hadoop hdfs yarn mapred oozie hive beeline hcat impala-shell pig sqoop sqoop-import sqoop-export sqoop-eval
 		sqoop-job spark-submit spark-sql spark-shell pyspark spark2-submit spark2-shell spark3-submit flink presto trino
@@ -15,10 +18,10 @@ func Clients() []string {
 		kafka-topics.sh mysql mariadb mysqldump mysqlimport mysqladmin psql pg_dump pg_restore sqlplus sqlldr sqlcmd
 		bcp clickhouse-client mongo mongosh mongoimport mongoexport redis-cli cqlsh odpscmd snowsql
 		ssh scp sftp sshpass aws gsutil gcloud bq az s3cmd ossutil`)
-}
+})
 
 // IsClient reports whether a program, by path or by name, is one of Clients.
-func IsClient(program string) bool { return slices.Contains(Clients(), path.Base(program)) }
+func IsClient(program string) bool { return slices.Contains(clients(), path.Base(program)) }
 
 // Query says where a client's SQL comes from.
 type Query struct {

@@ -18,7 +18,9 @@ type Parsed struct {
 	Words []string
 	// Assigned holds the values that it gives each variable, and Read the variables that it expands.
 	Assigned map[string][]string
-	Read     map[string]bool
+	// Inherited is for a caller to fill with the variables of other files, weakest first. Expand falls back on them.
+	Inherited []map[string][]string
+	Read      map[string]bool
 	// Plain means that the calls run one after another, as they are written: there is no condition,
 	// loop, function or substitution, and nothing changes how a program is found.
 	Plain bool
@@ -216,13 +218,21 @@ func (p Parsed) Expand(word string) string {
 	const deepest, longest = 5, 4096
 	for depth := 0; depth < deepest && len(word) < longest && strings.Contains(word, "$"); depth++ {
 		word = variable().ReplaceAllStringFunc(word, func(reference string) string {
-			if values := p.Assigned[strings.Trim(reference, "${}")]; len(values) == 1 && len(values[0]) < longest {
+			if values := p.valuesOf(strings.Trim(reference, "${}")); len(values) == 1 && len(values[0]) < longest {
 				return values[0]
 			}
 			return reference
 		})
 	}
 	return word
+}
+
+func (p Parsed) valuesOf(name string) []string {
+	values, isSet := p.Assigned[name]
+	for i := len(p.Inherited) - 1; i >= 0 && !isSet; i-- {
+		values, isSet = p.Inherited[i][name]
+	}
+	return values
 }
 
 // Glob turns a word into a pattern for what it may expand to: what Expand leaves becomes a star.

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"iter"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -13,16 +12,14 @@ import (
 // ScriptPrograms returns the programs that a job's shell scripts are seen to start, as they name them.
 func (s Step) ScriptPrograms(scripts []*Script) (programs []string) {
 	// A script that is sourced sets variables for the others.
-	shared := map[string][]string{}
+	var shared []map[string][]string
 	for _, script := range scripts {
 		if script.Shell != nil {
-			maps.Copy(shared, script.Shell.Assigned)
+			shared = append(shared, script.Shell.Assigned)
 		}
 	}
 	add := func(parsed shell.Parsed) {
-		own := parsed.Assigned
-		parsed.Assigned = maps.Clone(shared)
-		maps.Copy(parsed.Assigned, own)
+		parsed.Inherited = shared
 		for _, call := range parsed.Calls {
 			args := slices.Concat(strings.Fields(parsed.Glob(call.Args[0])), call.Args[1:])
 			for len(args) > 0 && shell.Wrapped(args) > 0 {

@@ -3,7 +3,6 @@ package engine
 import (
 	"crypto/sha256"
 	"fmt"
-	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -120,16 +119,13 @@ func (s *Scripts) namedBy(script *Script, local, workDir string) []use {
 
 // withSourced adds the variables of the files that a script sources, unless it sets them itself.
 func (s *Scripts) withSourced(parsed shell.Parsed, dirs []string) shell.Parsed {
-	own := parsed.Assigned
-	parsed.Assigned = maps.Clone(own)
 	for _, call := range parsed.Calls {
 		if len(call.Args) < 2 || call.Args[0] != "." && call.Args[0] != "source" {
 			continue
 		}
 		for _, u := range s.locateMapped(use{parsed.Glob(call.Args[1]), call.Args[0]}, dirs) {
 			if sourced := s.open(u); sourced != nil && sourced.Shell != nil {
-				maps.Copy(parsed.Assigned, sourced.Shell.Assigned)
-				maps.Copy(parsed.Assigned, own)
+				parsed.Inherited = append(parsed.Inherited, sourced.Shell.Assigned)
 			}
 		}
 	}

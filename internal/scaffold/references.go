@@ -1,7 +1,6 @@
 package scaffold
 
 import (
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -77,7 +76,7 @@ func references(project *engine.Project, request engine.Request, found []string,
 		}
 	}
 	for script := range scripts {
-		c.addScript(*script, shared)
+		c.addScript(*script, []map[string][]string{shared})
 	}
 	return c.found
 }
@@ -102,11 +101,8 @@ type collector struct {
 	dir string
 }
 
-func (c *collector) addScript(parsed shell.Parsed, shared map[string][]string) {
-	assigned := map[string][]string{}
-	maps.Copy(assigned, shared)
-	maps.Copy(assigned, parsed.Assigned)
-	parsed.Assigned = assigned
+func (c *collector) addScript(parsed shell.Parsed, shared []map[string][]string) {
+	parsed.Inherited = shared
 	inner := collector{parsed: parsed, dir: c.dir}
 	for _, call := range parsed.Calls {
 		inner.addCall(call)
@@ -126,7 +122,8 @@ func (c *collector) addCall(call shell.Call) {
 	c.addUploads(args)
 	switch {
 	case shell.InlineScript(args) >= 0:
-		c.addScript(shell.ParseInline(append([]string{program}, call.Args[1:]...)), c.parsed.Assigned)
+		outer := append(slices.Clip(c.parsed.Inherited), c.parsed.Assigned)
+		c.addScript(shell.ParseInline(append([]string{program}, call.Args[1:]...)), outer)
 	case program == "cd" || program == "pushd":
 		c.changeDir(args[len(args)-1], len(args) > 1)
 	case len(args) > 1 && (program == "." || program == "source"):
