@@ -40,6 +40,9 @@ type Tree struct {
 	texts map[string]*text
 	// scripts holds a *ScriptFile for each File that Script has read.
 	scripts sync.Map
+	// byBase is made on first use.
+	byBase    map[string]string
+	indexOnce sync.Once
 }
 
 // File is an entry of a Tree. Its path is relative and uses slashes.
@@ -133,14 +136,16 @@ func (t *Tree) Glob(pattern string) (paths []string) {
 
 // ByBase returns the file with a base name that is nearest to the root.
 func (t *Tree) ByBase(base string) (name string, found bool) {
-	for _, f := range t.Files {
-		if !f.Mode.IsRegular() || path.Base(f.Path) != base {
-			continue
+	t.indexOnce.Do(func() {
+		t.byBase = map[string]string{}
+		for _, f := range t.Files {
+			known, found := t.byBase[path.Base(f.Path)]
+			if f.Mode.IsRegular() && (!found || strings.Count(f.Path, "/") < strings.Count(known, "/")) {
+				t.byBase[path.Base(f.Path)] = f.Path
+			}
 		}
-		if !found || strings.Count(f.Path, "/") < strings.Count(name, "/") {
-			name, found = f.Path, true
-		}
-	}
+	})
+	name, found = t.byBase[base]
 	return name, found
 }
 
