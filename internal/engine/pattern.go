@@ -10,18 +10,36 @@ import (
 	"flowrun/runner/stub"
 )
 
+// JobIndex looks patterns up among ids, for a caller that has many.
+type JobIndex struct {
+	ids []string
+	has map[string]bool
+}
+
+// JobIndex covers the nodes of flows.
+func (p *Project) JobIndex(flows ...*flow.Flow) JobIndex { return newJobIndex(p.allIDs(flows)) }
+
+func newJobIndex(ids []string) JobIndex {
+	x := JobIndex{ids, make(map[string]bool, len(ids))}
+	for _, id := range ids {
+		x.has[id] = true
+	}
+	return x
+}
+
 // SplitPatterns cuts lists at their commas, except where a job's own name has one.
 func (p *Project) SplitPatterns(flows []*flow.Flow, lists []string) []string {
 	if len(lists) == 0 {
 		return nil
 	}
-	return splitPatterns(p.allIDs(flows), lists)
+	return p.JobIndex(flows...).Split(lists...)
 }
 
-func splitPatterns(ids, lists []string) []string {
+// Split is SplitPatterns.
+func (x JobIndex) Split(lists ...string) []string {
 	var patterns []string
 	for _, list := range lists {
-		if slices.Contains(ids, list) {
+		if x.has[list] {
 			patterns = append(patterns, list)
 			continue
 		}
@@ -42,22 +60,27 @@ func (p *Project) Match(flows []*flow.Flow, patterns []string) (map[string]bool,
 
 // MatchIDs is Match among ids.
 func MatchIDs(ids, patterns []string) (map[string]bool, error) {
+	return newJobIndex(ids).Match(patterns...)
+}
+
+// Match is Project.Match.
+func (x JobIndex) Match(patterns ...string) (map[string]bool, error) {
 	picked := map[string]bool{}
-	for _, text := range splitPatterns(ids, patterns) {
+	for _, text := range x.Split(patterns...) {
 		// A name may itself hold a star.
-		if slices.Contains(ids, text) {
+		if x.has[text] {
 			picked[text] = true
 			continue
 		}
 		pattern, found := stub.NewPattern(text), false
-		for _, id := range ids {
+		for _, id := range x.ids {
 			if pattern.Matches(id) {
 				picked[id] = true
 				found = true
 			}
 		}
 		if !found {
-			return nil, UnknownJob(text, ids)
+			return nil, UnknownJob(text, x.ids)
 		}
 	}
 	return picked, nil

@@ -9,7 +9,6 @@ import (
 	"flowrun/flow/diag"
 	"flowrun/internal/config"
 	"flowrun/runner/event"
-	"flowrun/runner/stub"
 )
 
 // Mismatch is one thing that did not go as expected.
@@ -33,8 +32,9 @@ func (t *Test) compare(summary event.Summary, commands map[string][]flow.Command
 			Expected: t.Status.Text, Actual: string(summary.Status), Reason: summary.Reason,
 		})
 	}
+	results := seen.results(summary)
 	for i, expected := range seen.expectations {
-		for _, job := range resultsOf(expected.pattern, summary) {
+		for _, job := range results[i] {
 			mismatches = append(mismatches, compareJob(expected.Expectation, job, commands[job.ID])...)
 			mismatches = append(mismatches, seen.mismatches(i, job)...)
 		}
@@ -42,15 +42,23 @@ func (t *Test) compare(summary event.Summary, commands map[string][]flow.Command
 	return mismatches
 }
 
-// resultsOf makes up a result if the run has none, as the jobs of a sub-workflow join it only when that starts.
-func resultsOf(pattern stub.Pattern, summary event.Summary) []event.JobResult {
-	unmatched := func(job event.JobResult) bool { return !pattern.Matches(job.ID) }
-	jobs := slices.DeleteFunc(slices.Clone(summary.Jobs), unmatched)
-	if len(jobs) == 0 {
-		const reason = "its sub-workflow did not start"
-		return []event.JobResult{{Node: event.Node{ID: pattern.Text}, Status: event.NotRun, Reason: reason}}
+// results lists the jobs of each expectation.
+// It makes up a result if the run has none, as the jobs of a sub-workflow join it only when that starts.
+func (w *watcher) results(summary event.Summary) [][]event.JobResult {
+	all := make([][]event.JobResult, len(w.expectations))
+	for _, job := range summary.Jobs {
+		for _, i := range w.placesOf(job.ID) {
+			all[i] = append(all[i], job)
+		}
 	}
-	return jobs
+	for i, expected := range w.expectations {
+		if all[i] == nil {
+			const reason = "its sub-workflow did not start"
+			node := event.Node{ID: expected.pattern.Text}
+			all[i] = []event.JobResult{{Node: node, Status: event.NotRun, Reason: reason}}
+		}
+	}
+	return all
 }
 
 func compareJob(expected config.Expectation, job event.JobResult, commands []flow.Command) []Mismatch {

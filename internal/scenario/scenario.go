@@ -96,23 +96,28 @@ func (t *Test) setClock() error {
 }
 
 func (t *Test) findJobs() error {
-	flows := []*flow.Flow{t.flow}
+	jobs := t.project.JobIndex(t.flow)
 	t.request.Skipped = map[string]bool{}
 	for _, name := range t.Skip {
-		skipped, err := t.project.Match(flows, []string{name.Text})
+		skipped, err := jobs.Match(name.Text)
 		if err != nil {
 			return problemAt(name.Pos, err)
 		}
 		maps.Copy(t.request.Skipped, skipped)
 	}
+	controls := map[string]*flow.Node{}
+	for _, node := range t.flow.Nodes {
+		if node.Control {
+			controls[node.ID] = node
+		}
+	}
 	for _, expected := range t.Jobs {
 		job := expected.Job
-		if _, err := t.project.Match(flows, []string{job.Text}); err != nil {
+		if _, err := jobs.Match(job.Text); err != nil {
 			return problemAt(job.Pos, err)
 		}
-		i := slices.IndexFunc(t.flow.Nodes, func(n *flow.Node) bool { return n.ID == job.Text })
-		if i >= 0 && t.flow.Nodes[i].Control {
-			err := fmt.Errorf("%q is a %s node, and only actions have a status", job.Text, t.flow.Nodes[i].Type)
+		if node := controls[job.Text]; node != nil {
+			err := fmt.Errorf("%q is a %s node, and only actions have a status", job.Text, node.Type)
 			return problemAt(job.Pos, err)
 		}
 	}

@@ -2,8 +2,8 @@ package scenario
 
 import (
 	"slices"
+	"strings"
 
-	"flowrun/flow"
 	"flowrun/internal/config"
 	"flowrun/runner/event"
 	"flowrun/runner/stub"
@@ -19,6 +19,9 @@ type masker interface {
 type watcher struct {
 	masker       masker
 	expectations []expectation
+	// byName and globs hold the places in expectations of those that name one job, and of the others.
+	byName map[string][]int
+	globs  []int
 	// jobs holds the checks of each job, by their place in expectations. It has none for those of other jobs.
 	jobs map[string]map[int]*checks
 }
@@ -35,10 +38,23 @@ type checks struct {
 }
 
 func (t *Test) newWatcher() *watcher {
-	w := &watcher{masker: t.project.Secrets, jobs: map[string]map[int]*checks{}}
+	var all []expectation
+	jobs := t.project.JobIndex(t.flow)
 	for _, expected := range t.Jobs {
-		for _, text := range t.project.SplitPatterns([]*flow.Flow{t.flow}, []string{expected.Job.Text}) {
-			w.expectations = append(w.expectations, expectation{expected, stub.NewPattern(text)})
+		for _, text := range jobs.Split(expected.Job.Text) {
+			all = append(all, expectation{expected, stub.NewPattern(text)})
+		}
+	}
+	return watcherOf(t.project.Secrets, all)
+}
+
+func watcherOf(m masker, all []expectation) *watcher {
+	w := &watcher{masker: m, expectations: all, byName: map[string][]int{}, jobs: map[string]map[int]*checks{}}
+	for i, expected := range all {
+		if text := expected.pattern.Text; strings.ContainsAny(text, "*?") {
+			w.globs = append(w.globs, i)
+		} else {
+			w.byName[text] = append(w.byName[text], i)
 		}
 	}
 	return w
@@ -59,12 +75,23 @@ func (w *watcher) Observe(ev event.Event) error {
 	return nil
 }
 
+// placesOf returns where the expectations for a job are.
+func (w *watcher) placesOf(job string) []int {
+	places := slices.Clone(w.byName[job])
+	for _, i := range w.globs {
+		if w.expectations[i].pattern.Matches(job) {
+			places = append(places, i)
+		}
+	}
+	return places
+}
+
 func (w *watcher) checksOf(job string) map[int]*checks {
 	own, known := w.jobs[job]
 	if !known {
 		own = map[int]*checks{}
-		for i, expected := range w.expectations {
-			if (expected.Calls != nil || expected.Prints != nil) && expected.pattern.Matches(job) {
+		for _, i := range w.placesOf(job) {
+			if expected := w.expectations[i]; expected.Calls != nil || expected.Prints != nil {
 				own[i] = &checks{
 					callCheck{masker: w.masker, expected: expected.Calls, early: map[int]bool{}},
 					printCheck{masker: w.masker, missing: slices.Clone(expected.Prints)},

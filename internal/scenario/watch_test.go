@@ -17,10 +17,7 @@ func differences(t *testing.T, expected string, events ...event.Event) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	w := &watcher{
-		masker: &secret.Masker{}, jobs: map[string]map[int]*checks{},
-		expectations: []expectation{{file.Scenarios[0].Jobs[0], stub.NewPattern("load")}},
-	}
+	w := watcherOf(&secret.Masker{}, []expectation{{file.Scenarios[0].Jobs[0], stub.NewPattern("load")}})
 	for _, ev := range events {
 		_ = w.Observe(ev)
 	}
