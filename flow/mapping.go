@@ -2,6 +2,7 @@ package flow
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"flowrun/internal/localfs"
@@ -33,9 +34,61 @@ func LongestPrefix[M any](mappings []M, prefix func(M) string, text, stops strin
 		if !ok || found && len(after) >= len(rest) {
 			continue
 		}
-		if strings.HasPrefix(after, "/") || from != "" && (after == "" || strings.IndexByte(stops, after[0]) >= 0) {
+		if endsPrefix(from, after, stops) {
 			best, rest, found = mapping, after, true
 		}
 	}
 	return best, rest, found
+}
+
+func endsPrefix(prefix, rest, stops string) bool {
+	return strings.HasPrefix(rest, "/") || prefix != "" && (rest == "" || strings.IndexByte(stops, rest[0]) >= 0)
+}
+
+// Prefixes is LongestPrefix for many texts: a look-up costs the same however many mappings there are.
+type Prefixes[M any] struct {
+	All []M
+	// first holds the place in All of each prefix, and sizes their lengths, longest first.
+	first map[string]int
+	sizes []int
+}
+
+// NewPrefixes indexes mappings by a prefix of each.
+func NewPrefixes[M any](mappings []M, prefix func(M) string) Prefixes[M] {
+	p := Prefixes[M]{All: mappings, first: make(map[string]int, len(mappings))}
+	for i, mapping := range slices.Backward(mappings) {
+		from := strings.TrimSuffix(prefix(mapping), "/")
+		p.first[from] = i
+		p.sizes = append(p.sizes, len(from))
+	}
+	slices.Sort(p.sizes)
+	p.sizes = slices.Compact(p.sizes)
+	slices.Reverse(p.sizes)
+	return p
+}
+
+// ByServerPath indexes mappings by From.
+func ByServerPath(mappings []Mapping) Prefixes[Mapping] {
+	return NewPrefixes(mappings, func(m Mapping) string { return m.From })
+}
+
+// Longest gives what LongestPrefix would.
+func (p Prefixes[M]) Longest(text, stops string) (best M, rest string, found bool) {
+	i, rest, found := p.place(text, stops)
+	if found {
+		best = p.All[i]
+	}
+	return best, rest, found
+}
+
+func (p Prefixes[M]) place(text, stops string) (i int, rest string, found bool) {
+	for _, size := range p.sizes {
+		if size > len(text) || !endsPrefix(text[:size], text[size:], stops) {
+			continue
+		}
+		if i, found := p.first[text[:size]]; found {
+			return i, text[size:], true
+		}
+	}
+	return 0, "", false
 }

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -11,7 +12,7 @@ import (
 
 // Substitutions say what stands in here for the server's paths and programs. The zero value changes nothing.
 type Substitutions struct {
-	Paths    []Mapping
+	Paths    Prefixes[Mapping]
 	Programs []Substitute
 	// Root is the folder in which the jobs work.
 	Root string
@@ -27,7 +28,7 @@ type Substitute struct {
 
 // Apply rewrites a launch for this machine, and keeps the server's commands in Original.
 func (s Substitutions) Apply(l *Launch) {
-	if len(s.Paths)+len(s.Programs) == 0 {
+	if len(s.Paths.All)+len(s.Programs) == 0 {
 		return
 	}
 	l.Original = l.Commands
@@ -124,17 +125,18 @@ func (s Substitutions) mapPaths(text string, programs map[int]replacement) strin
 // mapPrefix returns the stand-in for the first length bytes of text. length is 0 if no mapped path starts there.
 func (s Substitutions) mapPrefix(text string) (local string, length int) {
 	scheme := strings.TrimSuffix(fileSystem().FindString(text), "/")
-	withScheme := func(mapping Mapping) string {
-		if strings.HasPrefix(mapping.From, "/") {
-			return scheme + mapping.From
+	i, rest, found := s.Paths.place(text, shell.PathEdges)
+	if scheme != "" {
+		// A mapping of the plain path competes with one of the whole URI.
+		j, after, ok := s.Paths.place(text[len(scheme):], shell.PathEdges)
+		if ok && (!found || cmp.Or(len(after)-len(rest), j-i) < 0) {
+			i, rest, found = j, after, true
 		}
-		return mapping.From
 	}
-	mapping, rest, found := LongestPrefix(s.Paths, withScheme, text, shell.PathEdges)
 	if !found {
 		return "", 0
 	}
-	local = mapping.Local(s.Root)
+	local = s.Paths.All[i].Local(s.Root)
 	if scheme == "file://" {
 		local = scheme + local
 	}

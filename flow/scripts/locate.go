@@ -78,7 +78,7 @@ func (c *Checker) locate(s site, word string) place {
 }
 
 func (c *Checker) locateMapped(onServer string) place {
-	mapping, rest, found := flow.LongestPrefix(c.paths, func(m flow.Mapping) string { return m.From }, onServer, "")
+	mapping, rest, found := c.paths.Longest(onServer, "")
 	if !found {
 		return place{}
 	}

@@ -19,7 +19,7 @@ type Checker struct {
 
 	tree     *flow.Tree
 	findings *diag.Findings
-	paths    []flow.Mapping
+	paths    flow.Prefixes[flow.Mapping]
 	// root is the absolute path that stands for the project's folder in commands, or "".
 	root     string
 	reported map[reportKey]*diag.Finding
@@ -48,7 +48,7 @@ type reportKey struct {
 // NewChecker returns one that adds to findings. In commands, root stands for the project's folder.
 func NewChecker(tree *flow.Tree, findings *diag.Findings, paths []flow.Mapping, root string) *Checker {
 	return &Checker{
-		tree: tree, findings: findings, paths: paths, root: root,
+		tree: tree, findings: findings, paths: flow.ByServerPath(paths), root: root,
 		reported: map[reportKey]*diag.Finding{}, visited: map[visit]*Result{},
 		written: map[string]bool{}, writtenLike: map[string]bool{},
 		queries: map[*flow.ScriptFile]*query{}, needsBash: map[*flow.ScriptFile]bool{},

@@ -47,9 +47,10 @@ type place struct{ flow, job string }
 // version is a side, with what has been worked out about it.
 type version struct {
 	Side
-	parts     map[string][]flow.Part
-	described map[string]bool
-	secrets   *secret.Masker
+	parts       map[string][]flow.Part
+	described   map[string]bool
+	secrets     *secret.Masker
+	serverNames serverNames
 }
 
 func newVersion(side Side) *version {
@@ -57,6 +58,7 @@ func newVersion(side Side) *version {
 	if side.Project != nil {
 		v.parts, v.described = side.Project.Parts()
 		v.secrets = side.Project.Secrets
+		v.serverNames = newServerNames(side.Project.Paths)
 	}
 	v.Bare = side.Bare || side.Project == nil || side.Project.Tree.Zip
 	return v

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"flowrun/flow"
 	"flowrun/internal/engine"
 	"flowrun/internal/localfs"
 	"flowrun/internal/pack"
@@ -122,10 +121,8 @@ func (v *version) nameBeside(local string) string {
 	if v.Bare {
 		return ""
 	}
-	for _, mapping := range v.Project.Paths {
-		if inside, found := localfs.Inside(local, mapping.To); found && !mapping.InProject {
-			return strings.TrimSuffix(strings.TrimSuffix(mapping.From, "/")+"/"+filepath.ToSlash(inside), "/.")
-		}
+	if name := v.serverNames.of(local); name != "" {
+		return name
 	}
 	top, _ := v.Project.Source.Top()
 	name, err := filepath.Rel(v.Project.Tree.Dir, local)
@@ -141,8 +138,7 @@ func (v *version) findBeside(name string, f *file) bool {
 		return false
 	}
 	dir := v.Project.Tree.Dir
-	onServer := func(m flow.Mapping) string { return m.From }
-	mapping, rest, mapped := flow.LongestPrefix(v.Project.Paths, onServer, name, "")
+	mapping, rest, mapped := v.Project.ByServerPath.Longest(name, "")
 	switch {
 	case f.local != "":
 	case mapped:

@@ -27,6 +27,8 @@ type Project struct {
 	// Params and Paths are those of the flags and the configuration together.
 	Params *props.Layer
 	Paths  []flow.Mapping
+	// ByServerPath is the index of Paths.
+	ByServerPath flow.Prefixes[flow.Mapping]
 	// Outputs are the parameters of the form job:key, by job.
 	Outputs map[string]*props.Layer
 	// Schedules are the project's coordinators and triggers.
@@ -121,9 +123,10 @@ func Load(from *source.Source, options Options) *Project {
 
 func newProject(from *source.Source, options Options) *Project {
 	params, outputs := SplitOutputs(options.Config.RunParams(from, options.Params).Entries())
+	paths := options.Config.Mappings(from, options.Paths)
 	return &Project{
 		Source: from, Config: options.Config, Params: props.RunParams(params), Outputs: outputs,
-		Paths: options.Config.Mappings(from, options.Paths), options: options,
+		Paths: paths, ByServerPath: flow.ByServerPath(paths), options: options,
 	}
 }
 

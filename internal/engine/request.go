@@ -66,7 +66,7 @@ func (p *Project) substitutions(request Request) flow.Substitutions {
 	if request.OnServer {
 		return flow.Substitutions{}
 	}
-	return flow.Substitutions{Paths: p.Paths, Programs: p.Config.Substitutes(p.Source), Root: request.Root}
+	return flow.Substitutions{Paths: p.ByServerPath, Programs: p.Config.Substitutes(p.Source), Root: request.Root}
 }
 
 // NewUUID returns a random one, for Request.UUID.

@@ -194,11 +194,11 @@ func (m *matcher) draft(mappings []config.Path) (d Draft) {
 		d.Paths = append(d.Paths, Mapping{mapping.From, m.relative(mapping.To)})
 	}
 	choices := map[string][]string{}
-	from := func(mapping config.Path) string { return mapping.From }
+	drafted := flow.NewPrefixes(mappings, func(mapping config.Path) string { return mapping.From })
 	for r, matches := range m.found {
 		local, mapped := m.mappedTo(r.path)
 		if !mapped {
-			mapping, rest, found := flow.LongestPrefix(mappings, from, r.path, "")
+			mapping, rest, found := drafted.Longest(r.path, "")
 			local, mapped = mapping.To+rest, found
 		}
 		if folder, ok := m.folders[r.target()]; ok {

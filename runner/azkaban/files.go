@@ -4,7 +4,6 @@ import (
 	"io"
 	"os"
 
-	"flowrun/flow"
 	"flowrun/flow/azkaban"
 	"flowrun/internal/localfs"
 )
@@ -43,8 +42,7 @@ func (f runFiles) Open(name string) (io.ReadCloser, error) {
 func (f runFiles) locate(name string) (local string, onDisk bool) {
 	root := f.settings.Run.Root
 	local = name
-	from := func(mapping flow.Mapping) string { return mapping.From }
-	mapping, rest, mapped := flow.LongestPrefix(f.settings.Substitutions.Paths, from, name, "")
+	mapping, rest, mapped := f.settings.Substitutions.Paths.Longest(name, "")
 	if mapped && !localfs.StartsWith(name, root) {
 		local = mapping.Local(root) + rest
 	}

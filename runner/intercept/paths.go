@@ -13,10 +13,10 @@ import (
 
 // paths translates between the server's paths and the local ones.
 type paths struct {
-	// mappings have their local side resolved for the run.
-	mappings []flow.Mapping
+	// These hold the same mappings, with their local side resolved for the run.
+	byServer, byLocal flow.Prefixes[flow.Mapping]
 	// own are local folders, in which a path is not mapped a second time.
-	own []string
+	own flow.Prefixes[string]
 	// root is the folder in which the jobs work.
 	root string
 	// aliases lead from a local folder with a space in its path to a link without one. The server's path has none,
@@ -25,16 +25,21 @@ type paths struct {
 }
 
 func newPaths(s Settings) paths {
-	p := paths{root: s.Substitutions.Root, own: []string{s.Dir, s.Substitutions.Root}}
-	for _, mapping := range s.Substitutions.Paths {
+	p := paths{root: s.Substitutions.Root}
+	var mappings []flow.Mapping
+	own := []string{s.Dir, p.root}
+	for _, mapping := range s.Substitutions.Paths.All {
 		// A stand-in for the root is the cluster's. In a script it would also take /dev/null and /bin/sh.
 		if strings.HasPrefix(mapping.From, "/") && mapping.From != "/" {
 			local := mapping.Local(p.root)
-			p.mappings = append(p.mappings, flow.Mapping{From: strings.TrimSuffix(mapping.From, "/"), To: local})
-			p.own = append(p.own, local)
+			mappings = append(mappings, flow.Mapping{From: strings.TrimSuffix(mapping.From, "/"), To: local})
+			own = append(own, local)
 			p.addAlias(local, filepath.Join(s.Dir, FolderName))
 		}
 	}
+	p.byServer = flow.ByServerPath(mappings)
+	p.byLocal = flow.NewPrefixes(mappings, localSide)
+	p.own = flow.NewPrefixes(own, func(dir string) string { return dir })
 	return p
 }
 
@@ -74,8 +79,8 @@ func localSide(m flow.Mapping) string { return m.To }
 
 // mapPrefix returns the local path for the first length bytes of text, as a script is to see it.
 func (p paths) mapPrefix(text string) (local string, length int) {
-	mapping, rest, found := flow.LongestPrefix(p.mappings, serverSide, text, shell.PathEdges)
-	_, ownRest, isOwn := flow.LongestPrefix(p.own, func(dir string) string { return dir }, text, shell.PathEdges)
+	mapping, rest, found := p.byServer.Longest(text, shell.PathEdges)
+	_, ownRest, isOwn := p.own.Longest(text, shell.PathEdges)
 	if !found || isOwn && len(ownRest) <= len(rest) {
 		return "", 0
 	}
@@ -90,13 +95,13 @@ func (p paths) toLocal(name string) string {
 // toServer undoes the mapping wherever it stands in a text.
 func (p paths) toServer(text string) string {
 	text = p.withoutAliases(text)
-	if !slices.ContainsFunc(p.mappings, func(m flow.Mapping) bool { return strings.Contains(text, m.To) }) {
+	if len(p.byLocal.All) == 0 || !strings.Contains(text, "/") {
 		return text
 	}
 	var out strings.Builder
 	for i := 0; i < len(text); {
 		if text[i] == '/' && (i == 0 || strings.IndexByte(shell.PathEdges+"/", text[i-1]) >= 0) {
-			if mapping, rest, found := flow.LongestPrefix(p.mappings, localSide, text[i:], shell.PathEdges); found {
+			if mapping, rest, found := p.byLocal.Longest(text[i:], shell.PathEdges); found {
 				out.WriteString(mapping.From)
 				i = len(text) - len(rest)
 				continue
@@ -110,7 +115,7 @@ func (p paths) toServer(text string) string {
 
 // isMapped reports whether a local path stands in for one of the server.
 func (p paths) isMapped(local string) bool {
-	_, _, found := flow.LongestPrefix(p.mappings, localSide, filepath.Clean(p.withoutAliases(local)), "")
+	_, _, found := p.byLocal.Longest(filepath.Clean(p.withoutAliases(local)), "")
 	return found
 }
 

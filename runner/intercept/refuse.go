@@ -74,7 +74,7 @@ func (a *attempt) checkUnparsed(text, name string, cause error) error {
 	if a.Stubs.StubsCalls() && strings.Contains(text, ".sh") {
 		return a.refuse("programs", "%s cannot be parsed (%v), and may run other scripts", name, cause)
 	}
-	if len(a.paths.mappings)+len(a.Substitutions.Programs) > 0 || a.Stubs.Missing {
+	if len(a.paths.byServer.All)+len(a.Substitutions.Programs) > 0 || a.Stubs.Missing {
 		a.warn(fmt.Sprintf("%s cannot be parsed (%v), so it runs with the server's paths", name, cause), "")
 	}
 	return nil

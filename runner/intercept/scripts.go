@@ -273,7 +273,7 @@ func (a *attempt) rewrite(f *folder, text string, how shell.Rewriting) (string, 
 	}
 	how.Routes = a.routes
 	how.PathFirst = f.pathFirst()
-	if len(a.paths.mappings) > 0 {
+	if len(a.paths.byServer.All) > 0 {
 		how.MapPrefix = a.paths.mapPrefix
 	}
 	if err := f.link(f.clients, a.needStandIns(f, parsed, how.Name == "")...); err != nil {
