@@ -169,8 +169,11 @@ func (s site) shell(script string) error {
 	cmd := exec.Command("sh", "-ec", script)
 	cmd.Dir = filepath.Join(s.dir, "repo")
 	cmd.Env = environment(filepath.Join(s.dir, "home"))
-	if output, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("setting up: %w: %s", err, output[max(len(output)-150, 0):])
+	// Its output is dropped, as this program's memory counts towards that of the commands.
+	var problems strings.Builder
+	cmd.Stderr = &problems
+	if err := cmd.Run(); err != nil {
+		return fmt.Errorf("setting up: %w: %s", err, problems.String())
 	}
 	return nil
 }
