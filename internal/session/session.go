@@ -7,7 +7,6 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"flowrun/internal/engine"
@@ -67,8 +66,8 @@ type Result struct {
 type queue struct {
 	*Session
 	Result
+	planned []plan.Run
 	running int
-	busy    map[*plan.Lane]int
 	ended   chan endedRun
 	// cluster is the stand-in that the runs share, so that one can read what another wrote.
 	cluster string
@@ -84,30 +83,32 @@ type endedRun struct {
 
 // Run carries out runs. After the first error, or once ctx is cancelled, it starts no more and waits for the others.
 func (s *Session) Run(ctx context.Context, runs []plan.Run) (Result, error) {
-	q := &queue{Session: s, busy: map[*plan.Lane]int{}, ended: make(chan endedRun)}
-	q.NotStarted = slices.Clone(runs)
+	q := &queue{Session: s, planned: runs, ended: make(chan endedRun)}
+	left := newBacklog(runs, q.isReady)
 	if s.Retry != nil {
 		q.cluster = s.Retry.named.sharedCluster()
 		q.batch = s.Retry.named.Batch
 	}
+	q.pruneCutOffRuns()
 	var failure error
 	for {
 		for failure == nil && q.running < s.ParallelRuns && ctx.Err() == nil && (!q.Failed || !s.StopOnFailure) {
-			i := q.next()
-			if i < 0 {
+			next := left.next(q.running == 0)
+			if next == nil {
 				break
 			}
-			failure = q.start(ctx, q.NotStarted[i])
+			failure = q.start(ctx, *next.run)
 			if failure == nil {
-				q.NotStarted = slices.Delete(q.NotStarted, i, i+1)
+				left.markStarted(next)
 			}
 		}
 		if q.running == 0 {
+			q.NotStarted = left.notStarted()
 			return q.Result, failure
 		}
 		ended := <-q.ended
 		q.running--
-		q.busy[ended.Lane]--
+		left.markEnded(ended.Lane, ended.summary.Status != event.Waiting)
 		failure = cmp.Or(failure, ended.err)
 		q.Summaries = append(q.Summaries, ended.summary)
 		if s.IsFailure(ended.Run, ended.summary) {
@@ -116,23 +117,14 @@ func (s *Session) Run(ctx context.Context, runs []plan.Run) (Result, error) {
 	}
 }
 
-// next returns the index of the first run that has room and whose inputs are ready, or -1.
-// When nothing is running, no input can appear any more, so a run that waits is started only to say so.
-func (q *queue) next() int {
-	i := slices.IndexFunc(q.NotStarted, func(run plan.Run) bool {
-		request := run.Request
-		request.Cluster = q.cluster
-		return q.busy[run.Lane] < run.Lane.Width && (request.Firing == nil || request.Firing.Ready(request))
-	})
-	if i < 0 && q.running == 0 && len(q.NotStarted) > 0 {
-		return 0
-	}
-	return i
+func (q *queue) isReady(run *plan.Run) bool {
+	request := run.Request
+	request.Cluster = q.cluster
+	return request.Firing == nil || request.Firing.Ready(request)
 }
 
 // start returns once the run has begun, so that runs are set up one at a time. One that cannot begin leaves no record.
 func (q *queue) start(ctx context.Context, run plan.Run) error {
-	q.pruneCutOffRuns()
 	settings := q.Settings(run.Request)
 	origin := q.origin(run, settings)
 	folder, journal, err := q.Home.NewRun(origin)
@@ -145,7 +137,7 @@ func (q *queue) start(ctx context.Context, run plan.Run) error {
 		return err
 	}
 	if origin.StartsBatch {
-		if err := folder.WriteBatch(batchOf(q.NotStarted, q.StopOnFailure)); err != nil {
+		if err := folder.WriteBatch(batchOf(q.planned, q.StopOnFailure)); err != nil {
 			return discard(err)
 		}
 		q.batch = folder.ID()
@@ -176,7 +168,6 @@ func (q *queue) start(ctx context.Context, run plan.Run) error {
 	}
 	q.cluster = request.Cluster
 	q.running++
-	q.busy[run.Lane]++
 	return nil
 }
 
@@ -210,7 +201,7 @@ func (q *queue) pruneCutOffRuns() {
 func (q *queue) origin(run plan.Run, settings event.Settings) record.Origin {
 	origin := record.Origin{
 		Project: run.Request.Project, Flow: run.Flow.Name, Label: run.Request.Label, Time: time.Now(),
-		Server: q.Server, Batch: q.batch, Index: run.Index, StartsBatch: q.batch == "" && len(q.NotStarted) > 1,
+		Server: q.Server, Batch: q.batch, Index: run.Index, StartsBatch: q.batch == "" && len(q.planned) > 1,
 	}
 	origin.Params = make(map[string]string, len(settings.Params))
 	for key, value := range settings.Params {

@@ -48,7 +48,9 @@ func (c Cluster) WithMappings(mappings []flow.Mapping) Cluster {
 // Environment lets a coordinator ask whether its inputs are ready.
 func (c Cluster) Environment(schedule *oozie.Schedule, now time.Time) coord.Environment {
 	c = c.WithMounts(schedule.Mounts)
-	return coord.Environment{Now: now, Exists: func(uri string) bool { return c.exists(oozie.ResolvePath(uri, "/")) }}
+	exists := func(uri string) bool { return c.exists(oozie.ResolvePath(uri, "/")) }
+	lacks := func(uri string) bool { return !exists(uri) && !c.holdsMount(oozie.ResolvePath(uri, "/")) }
+	return coord.Environment{Now: now, Exists: exists, Lacks: lacks}
 }
 
 // Local returns where p is read from.

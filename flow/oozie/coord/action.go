@@ -19,6 +19,8 @@ type Environment struct {
 	Now time.Time
 	// Exists is nil if every instance is ready.
 	Exists func(uri string) bool
+	// Lacks, if set, reports that there is nothing at or below a folder, which spares looking for each instance.
+	Lacks func(folder string) bool
 }
 
 func (e Environment) has(uri string) bool { return e.Exists == nil || e.Exists(uri) }

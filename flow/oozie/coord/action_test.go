@@ -55,6 +55,19 @@ func TestInstances(t *testing.T) {
 	}
 }
 
+func TestLatestDoesNotSearchAFolderThatIsAbsent(t *testing.T) {
+	dataset := datasetXML("d", "60", "2010-01-01T00:00Z", "UTC", "hdfs://nn/data/d-${YEAR}/${MONTH}${DAY}${HOUR}")
+	c := app{body: input(dataset, one("latest(0)")), value: "${coord:dataIn('in')}"}.accepted(t)
+	asked := 0
+	action, problem := c.Action(Nominal{1, c.Start}, Environment{
+		Exists: func(string) bool { asked++; return false },
+		Lacks:  func(folder string) bool { return folder == "hdfs://nn/data/" },
+	})
+	if problem != nil || len(action.Waiting) != 1 || asked > 1 {
+		t.Errorf("got %+v, %v after looking for %d instances", action, problem, asked)
+	}
+}
+
 func TestInputLogic(t *testing.T) {
 	events := "<datasets>" + hourly("a") + hourly("b") + `</datasets><input-events>
 <data-in name="A" dataset="a">` + span("current(-1)", "current(0)") + `</data-in>

@@ -172,6 +172,12 @@ func (d *dataset) uriAt(t time.Time) (string, *failure) {
 	return uri, nil
 }
 
+// folder is one that holds all instances, or "".
+func (d *dataset) folder() string {
+	fixed, _, _ := strings.Cut(d.uri.source, "${")
+	return fixed[:strings.LastIndexByte(fixed, '/')+1]
+}
+
 // marker is what must exist for an instance to be ready. A partition has no flag.
 func (d *dataset) marker(uri string) string {
 	if d.doneFlag == "" || strings.HasPrefix(uri, "hcat://") {

@@ -276,6 +276,10 @@ func (s *selection) search(number, direction, count, first, last int, where stri
 	if last >= maxInstances {
 		return unsupportedError(fmt.Sprintf("flowrun looks at no more than %d instances", maxInstances))
 	}
+	if folder := s.dataset.folder(); folder != "" && s.environment.Lacks != nil && s.environment.Lacks(folder) {
+		// One instance is enough to show a mistake in the template.
+		count = min(count, 1)
+	}
 	var kept []time.Time
 	ready := 0
 	for range min(count, maxInstances) {
