@@ -31,3 +31,7 @@ const (
 	MaxReferring       = 2_000_000
 	MaxArguments       = 1_000_000
 )
+
+// MaxRepeatedNodes is how many nodes are listed before a sub-workflow that is called again with the same properties
+// is taken as seen, by work that does not depend on its caller.
+const MaxRepeatedNodes = 2000

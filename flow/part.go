@@ -7,6 +7,15 @@ type Part struct {
 	// Facts says all that decides what it does, by names that a person can read. The clock and paths of a run
 	// are not filled in. It is a function so that only one node's inherited properties are held at a time.
 	Facts func() Facts
+	// Inner lists the nodes of the sub-workflow that Called names. It is nil for any other node.
+	Inner  func() []Part
+	Called Called
+}
+
+// Called is a sub-workflow. It is equal for two calls that give it the same properties.
+type Called struct {
+	File     string
+	Identity [32]byte
 }
 
 // Facts are values by name.

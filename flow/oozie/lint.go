@@ -16,9 +16,14 @@ import (
 	"flowrun/internal/phrase"
 )
 
-// lintResult is what linting a workflow and its sub-workflows yields besides findings: see Application.Needs and IDs.
+// lintResult is what linting a workflow and its sub-workflows yields.
 type lintResult struct {
-	needs, ids []string
+	// needs are for Application.Needs, and nodes and calls for Application.IDs.
+	needs []string
+	nodes []*Node
+	calls []call
+	// findings are kept only of a sub-workflow, for its other callers.
+	findings []diag.Finding
 }
 
 // linter looks for what the server finds only when it reaches a node. It resolves each one as a run would.
@@ -51,6 +56,7 @@ func (l *loader) lint(job *Job) lintResult {
 		}
 	}
 	t.checkGraph()
+	t.nodes = job.Nodes
 	return t.lintResult
 }
 
@@ -246,29 +252,48 @@ func relativeTo(definition, file string) string {
 }
 
 func (t *linter) checkChild(r *resolver) {
-	if r.child == nil || t.maySkip(*r.child) {
+	if r.child == nil {
 		return
 	}
-	t.afterSubmission(func() {
-		child, found := t.submit(*r.child, t.Findings)
+	identity := r.child.Identity()
+	inner := t.linted[identity]
+	if inner == nil {
+		if t.maySkip(*r.child) {
+			return
+		}
+		inner = t.lintChild(*r.child)
+	}
+	// A branch that is not taken weakens the findings, so each caller adds them itself.
+	for _, finding := range inner.findings {
+		t.Add(finding)
+	}
+	if inner.nodes != nil {
+		t.linted[identity] = inner
+		t.needs = append(t.needs, inner.needs...)
+		t.calls = append(t.calls, call{t.node.Name, inner})
+	}
+}
+
+// lintChild returns a result without nodes if the workflow cannot be read.
+func (l *loader) lintChild(s Submission) *lintResult {
+	var result lintResult
+	check := func() {
+		child, found := l.submit(s, l.Findings)
 		if !found {
-			t.noteMissing("workflow", r.child.AppPath, r.child.At, r.child.Conf, r.child.Mounts)
+			l.noteMissing("workflow", s.AppPath, s.At, s.Conf, s.Mounts)
 		}
 		if child == nil {
 			return
 		}
-		if given := r.child.global; given != nil && cmp.Or(given.nameNode, given.resourceManager) != nil {
-			t.inheritors[child.Pos.File] = true
+		if s.global != nil && cmp.Or(s.global.nameNode, s.global.resourceManager) != nil {
+			l.inheritors[child.Pos.File] = true
 		}
-		inner := t.lint(child)
-		t.needs = append(append(t.needs, inner.needs...), child.missing...)
-		for _, n := range child.Nodes {
-			if n.Kind == KindAction || n.Kind == KindDecision {
-				t.ids = append(t.ids, t.node.Name+":"+n.Name)
-			}
-		}
-		for _, id := range inner.ids {
-			t.ids = append(t.ids, t.node.Name+":"+id)
-		}
-	})
+		result = l.lint(child)
+		result.needs = append(result.needs, child.missing...)
+	}
+	findings := l.Capture(func() { l.afterSubmission(check) })
+	result.findings = findings.Sorted()
+	slices.Sort(result.needs)
+	result.needs = slices.Compact(result.needs)
+	return &result
 }

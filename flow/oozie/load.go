@@ -28,6 +28,8 @@ type loader struct {
 	visits       map[string]int
 	rounds       map[loop]int
 	nodesChecked int
+	// linted holds the sub-workflows below the workflow that is being checked.
+	linted map[Identity]*lintResult
 	// inheritors are the workflows to which another hands its <global>.
 	inheritors map[string]bool
 }
@@ -333,13 +335,16 @@ func (l *loader) loadWorkflow(submission Submission, needs []string) *flow.Flow 
 	if job == nil {
 		return nil
 	}
+	l.linted = map[Identity]*lintResult{}
 	linted := l.lint(job)
 	if findings.Fatal() {
 		return nil
 	}
 	application := l.flows[job.Pos.File]
 	if application == nil {
-		application = &Application{Flow: job.Graph(), Job: job, IDs: linted.ids, Entry: l.entry, submission: submission}
+		application = &Application{
+			Flow: job.Graph(), Job: job, Entry: l.entry, submission: submission, calls: linted.calls,
+		}
 		application.Name = application.Flow.Name
 		l.flows[job.Pos.File] = application
 		l.applications[application.Flow] = application

@@ -46,6 +46,25 @@ func TestLoadChecksTheLastOfSubWorkflowsThatMultiply(t *testing.T) {
 		files[fmt.Sprint(level, ".xml")] = chainOf(10, startsChild(fmt.Sprint(level+1, ".xml")))
 	}
 	files[fmt.Sprint(levels, ".xml")] = chainOf(1, `<fs><mkdir path="hdfs://nn/${wf:usr()}"/></fs>`)
+	p := loadFiles(files, Server{})
+	if got := p.Findings; len(got) != 1 || got[0].Rule != diag.RuleELFunction {
+		t.Errorf("got %v, want only the one mistake of the last level", got)
+	}
+	if checked := len(p.Entries[0].jobs); checked != levels+2 {
+		t.Errorf("%d workflows were checked, want each of %d once", checked, levels+2)
+	}
+	application, deepest := p.Application(p.Flows[0]), strings.Repeat("n9:", levels+1)
+	if !application.HasID(deepest+"n0") || application.HasID(deepest+"n2") || len(application.IDs(500)) != 500 {
+		t.Error("the ids of the repeated calls are wrong")
+	}
+
+	// With a property of its own from each call, no two are alike.
+	for level := range levels {
+		property := fmt.Sprintf("<configuration><property><name>p%d</name><value>v</value></property></configuration>",
+			level)
+		name := fmt.Sprint(level, ".xml")
+		files[name] = strings.ReplaceAll(files[name], "</sub-workflow>", property+"</sub-workflow>")
+	}
 	got := loadFiles(files, Server{}).Findings
 	if len(got) != 2 || got[0].Rule != diag.RuleNotChecked || got[1].Rule != diag.RuleELFunction {
 		t.Errorf("got %v, want one warning of the bound, and the one mistake of the last level", got)
@@ -67,7 +86,7 @@ func TestLoadChecksEveryUseOfASharedSubWorkflow(t *testing.T) {
 		"child.xml":      chainOf(1, startsChild("leaf.xml")),
 		"leaf.xml":       chainOf(1, "<fs/>"),
 	}, Server{})
-	if ids := p.Application(p.Flows[0]).IDs; !slices.Contains(ids, "n39:n0:n0") {
+	if ids := p.Application(p.Flows[0]).IDs(flow.MaxNodes); !slices.Contains(ids, "n39:n0:n0") {
 		t.Errorf("the last action's grandchild is not among %v", ids)
 	}
 }

@@ -22,22 +22,29 @@ func (a *Application) Parts(files map[string]bool) []flow.Part {
 			}
 		}
 	}
-	return a.Job.appendParts([]flow.Part{{Facts: func() flow.Facts { return own }}}, "", nil, files)
+	files[a.Job.Pos.File] = true
+	for _, action := range a.Job.Actions() {
+		if action.Child != nil {
+			files[action.Child.Pos.File] = true
+		}
+	}
+	return append([]flow.Part{{Facts: func() flow.Facts { return own }}}, a.Job.parts("", nil)...)
 }
 
-func (j *Job) appendParts(parts []flow.Part, outer string, callers []diag.Pos, files map[string]bool) []flow.Part {
-	files[j.Pos.File] = true
+func (j *Job) parts(outer string, callers []diag.Pos) (parts []flow.Part) {
 	callers = append(slices.Clip(callers), j.Pos)
 	for _, n := range j.Nodes {
 		var child *Job
-		if n.Type == TypeSubWorkflow && len(parts) < flow.MaxNodes {
+		if n.Type == TypeSubWorkflow {
 			child = j.Resolve(n, nil).Child
 		}
 		id := strings.TrimPrefix(outer+":"+n.Name, ":")
-		parts = append(parts, flow.Part{Job: id, Outer: outer, Facts: func() flow.Facts { return n.facts(child) }})
+		part := flow.Part{Job: id, Outer: outer, Facts: func() flow.Facts { return n.facts(child) }}
 		if child != nil && !slices.Contains(callers, child.Pos) {
-			parts = child.appendParts(parts, id, callers, files)
+			part.Called = flow.Called{File: child.Pos.File, Identity: child.Identity()}
+			part.Inner = func() []flow.Part { return child.parts(id, callers) }
 		}
+		parts = append(parts, part)
 	}
 	return parts
 }

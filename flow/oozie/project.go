@@ -115,12 +115,13 @@ type Application struct {
 	Name string
 	// Job is the workflow as it was checked.
 	Job *Job
-	// Needs are the names that nothing defined when the project was loaded, and IDs the nodes of its sub-workflows.
-	Needs, IDs []string
+	// Needs are the names that nothing defined when the project was loaded.
+	Needs []string
 	// Entry is where loading set out to reach the workflow.
 	Entry *Entry
 
 	submission Submission
+	calls      []call
 }
 
 // Schedule is a coordinator and the workflow that it starts.

@@ -69,6 +69,9 @@ type comparison struct {
 	changes  []Change
 	// common holds the places that both sides have.
 	common map[place]bool
+	// changed holds the pairs of sub-workflows that were compared, and nodes counts what was in them.
+	changed map[[2]flow.Called]bool
+	nodes   int
 }
 
 // Compare lists what differs: flow by flow, then schedules and parameters, then files.
@@ -81,6 +84,7 @@ func Compare(before, after Side) []Change {
 // Check is Compare, with an error if a file cannot be read.
 func Check(before, after Side) ([]Change, error) {
 	c := &comparison{old: newVersion(before), new: newVersion(after), common: map[place]bool{}}
+	c.changed = map[[2]flow.Called]bool{}
 	for _, name := range keysOf(c.old.parts, c.new.parts) {
 		c.compareFlow(name, c.old.parts[name], c.new.parts[name])
 	}
@@ -120,6 +124,36 @@ func (c *comparison) compareFlow(name string, before, after []flow.Part) {
 		c.add(place{flow: name}, Change{What: "flow", Before: jobList(before)})
 		return
 	}
+	clear(c.changed)
+	c.nodes = 0
+	c.compareParts(name, before, after)
+}
+
+// compareInner passes over a repeated call in a large flow: early if it had no change, and late if it had.
+func (c *comparison) compareInner(name string, before, after flow.Part) {
+	calls := [2]flow.Called{before.Called, after.Called}
+	files := [2]flow.Called{{File: before.Called.File}, {File: after.Called.File}}
+	changed, compared := c.changed[calls]
+	_, filesCompared := c.changed[files]
+	if compared && !changed && c.nodes >= flow.MaxRepeatedNodes || filesCompared && c.nodes >= flow.MaxNodes {
+		return
+	}
+	was, is := innerParts(before), innerParts(after)
+	c.nodes += max(len(was), len(is))
+	first := len(c.changes)
+	c.compareParts(name, was, is)
+	c.changed[calls] = len(c.changes) > first
+	c.changed[files] = c.changed[calls]
+}
+
+func innerParts(part flow.Part) []flow.Part {
+	if part.Inner == nil {
+		return nil
+	}
+	return part.Inner()
+}
+
+func (c *comparison) compareParts(name string, before, after []flow.Part) {
 	left := make(map[string]flow.Part, len(before))
 	for _, part := range before {
 		left[part.Job] = part
@@ -145,6 +179,9 @@ func (c *comparison) compareFlow(name string, before, after []flow.Part) {
 			c.addConsequences(at, own, top)
 		default:
 			c.addConsequences(at, own, pair{})
+		}
+		if old.Inner != nil || part.Inner != nil {
+			c.compareInner(name, old, part)
 		}
 	}
 	for _, part := range before {

@@ -96,7 +96,7 @@ func (v *version) files(now time.Time) (map[string]file, error) {
 	request.PinClock(now)
 	scripts := p.Scripts(request)
 	for _, f := range p.Project.Flows {
-		for _, step := range engine.Flatten(p.Steps(f, request)) {
+		for _, step := range engine.Flatten(p.DistinctSteps(f, request)) {
 			for _, script := range scripts.Of(step) {
 				use(script.Name, script.Shell != nil, place{f.Name, step.ID})
 			}

@@ -83,7 +83,7 @@ func (d azkabanDriver) reads(f *flow.Flow) []string { return d.Flow(f).Reads() }
 
 func (d azkabanDriver) plugins(f *flow.Flow) []string { return d.Flow(f).Plugins() }
 
-func (azkabanDriver) laterIDs(*flow.Flow) []string { return nil }
+func (azkabanDriver) laterIDs(*flow.Flow, int) []string { return nil }
 
 func (d azkabanDriver) scopes(f *flow.Flow, node *flow.Node, request Request) []scope {
 	own, run := d.Flow(f), d.settings(request).Run

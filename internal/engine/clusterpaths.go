@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"flowrun/flow"
 	"flowrun/flow/oozie"
 )
 
@@ -29,22 +28,9 @@ func (p *Project) UnmappedClusterPaths(request Request) (paths []ClusterPath) {
 		}
 		paths = append(paths, ClusterPath{Path: string(at), Folder: !oozie.HoldsXML(at.Base())})
 	}
-	var jobs []*oozie.Job
 	for _, f := range p.Project.Flows {
-		jobs = append(jobs, d.job(f, request))
-	}
-	// As in a plan, the number of nodes bounds sub-workflows that call each other.
-	for i, nodes := 0, 0; i < len(jobs) && nodes < flow.MaxNodes; i++ {
-		nodes += len(jobs[i].Nodes)
-		for _, n := range jobs[i].Nodes {
-			if n.Kind != oozie.KindAction {
-				continue
-			}
-			action := jobs[i].Resolve(n, nil)
-			paths = append(paths, p.unmappedOf(action, jobs[i].Mounts)...)
-			if action.Child != nil {
-				jobs = append(jobs, action.Child)
-			}
+		for job, action := range d.job(f, request).Actions() {
+			paths = append(paths, p.unmappedOf(action, job.Mounts)...)
 		}
 	}
 	return paths

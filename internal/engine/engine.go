@@ -51,8 +51,8 @@ type driver interface {
 	parameters(f *flow.Flow, request Request) []string
 	plugins(f *flow.Flow) []string
 	scopes(f *flow.Flow, node *flow.Node, request Request) []scope
-	// laterIDs are those of the nodes that join a flow only as it runs.
-	laterIDs(f *flow.Flow) []string
+	// laterIDs are those of the nodes that join a flow only as it runs: up to limit, the least deep first.
+	laterIDs(f *flow.Flow, limit int) []string
 	// decisionIDs are those of the nodes that are no jobs, yet say in the log which way they went.
 	decisionIDs(f *flow.Flow) []string
 	features() Features
@@ -170,7 +170,7 @@ func (p *Project) Parameters(f *flow.Flow, request Request) []string {
 
 // IDs returns the id of every node that a run of f may have.
 func (p *Project) IDs(f *flow.Flow) []string {
-	return append(flow.IDs(f.Nodes), p.driver.laterIDs(f)...)
+	return append(flow.IDs(f.Nodes), p.driver.laterIDs(f, flow.MaxNodes)...)
 }
 
 func (p *Project) allIDs(flows []*flow.Flow) (ids []string) {
@@ -181,6 +181,7 @@ func (p *Project) allIDs(flows []*flow.Flow) (ids []string) {
 }
 
 // ExtraNodeIDs returns the ids, besides those of its jobs, that the events of a run of f may carry.
+// Of very many, it returns the least deep.
 func (p *Project) ExtraNodeIDs(f *flow.Flow) []string {
-	return slices.Concat(p.driver.laterIDs(f), p.driver.decisionIDs(f))
+	return slices.Concat(p.driver.laterIDs(f, flow.MaxRepeatedNodes), p.driver.decisionIDs(f))
 }

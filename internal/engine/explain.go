@@ -44,18 +44,16 @@ type scope struct {
 
 // Explain looks a job up in the first of flows that has it.
 func (p *Project) Explain(flows []*flow.Flow, job string, request Request) (Explanation, error) {
-	var all []string
+	request.wanted = job
 	for _, f := range flows {
-		ids := p.IDs(f)
-		all = append(all, ids...)
-		if !slices.Contains(ids, job) {
+		if !p.mayHave(f, job) {
 			continue
 		}
 		if coordinators := p.Coordinators([]*flow.Flow{f}); len(coordinators) > 0 {
 			// Without known times, the values that the workflow was checked with will do.
 			request.Firing, _ = coordinators[0].ActionAt(request.pinnedTime())
 		}
-		steps := Flatten(p.Steps(f, request))
+		steps := Flatten(p.DistinctSteps(f, request))
 		i := slices.IndexFunc(steps, func(step Step) bool { return step.ID == job })
 		if i < 0 {
 			return Explanation{}, fmt.Errorf("the sub-workflow with %q cannot be read with these parameters", job)
@@ -66,7 +64,13 @@ func (p *Project) Explain(flows []*flow.Flow, job string, request Request) (Expl
 		}
 		return e, nil
 	}
-	return Explanation{}, UnknownJob(job, all)
+	return Explanation{}, UnknownJob(job, p.allIDs(flows))
+}
+
+// mayHave is a search of IDs that follows only the calls which the id names.
+func (p *Project) mayHave(f *flow.Flow, id string) bool {
+	d, isOozie := p.driver.(oozieDriver)
+	return slices.Contains(flow.IDs(f.Nodes), id) || isOozie && d.Application(f).HasID(id)
 }
 
 func (p *Project) properties(s scope) []Property {

@@ -1,13 +1,11 @@
 package engine
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"flowrun/flow"
-	"flowrun/flow/diag"
 	"flowrun/flow/oozie"
 	"flowrun/flow/oozie/coord"
 	"flowrun/internal/localfs"
@@ -91,54 +89,6 @@ func (d oozieDriver) job(f *flow.Flow, request Request) *oozie.Job {
 	return job
 }
 
-// steps shows every action, whichever way leads to it. What only a run can know stays as it is written.
-func (d oozieDriver) steps(f *flow.Flow, request Request) []Step {
-	budget := flow.MaxNodes
-	return jobSteps(d.job(f, request), f, request, "", nil, &budget)
-}
-
-func jobSteps(job *oozie.Job, f *flow.Flow, request Request, prefix string, callers []diag.Pos, budget *int) []Step {
-	steps := make([]Step, len(f.Nodes))
-	*budget -= len(steps)
-	callers = append(slices.Clip(callers), job.Pos)
-	for i, n := range job.Nodes {
-		if prefix != "" {
-			f.Nodes[i].ID = prefix + n.Name
-		}
-		steps[i] = Step{Node: f.Nodes[i], Skipped: request.Skipped[prefix+n.Name] && n.Kind == oozie.KindAction}
-		if n.Kind != oozie.KindKill && i < job.Reachable {
-			steps[i].inputs = func() ([]string, bool) { return job.Inputs(n) }
-		}
-		if n.Kind != oozie.KindAction || steps[i].Skipped {
-			continue
-		}
-		action := job.Resolve(n, nil)
-		request.substitutions.Apply(&action.Launch)
-		steps[i].Launch = action.Launch
-		steps[i].UsesProperties = true
-		steps[i].readsAnything = n.Propagates() && action.Child == nil
-		steps[i].Properties = func(yield func(key, value string) bool) {
-			for entry := range action.Config.Stack.All() {
-				if !yield(entry.Key, entry.Value) {
-					return
-				}
-			}
-		}
-		steps[i].staged = func() map[string]string {
-			// Before a run the stand-in cluster is empty, and nothing lies below the null device.
-			empty := cluster.Cluster{StandIn: os.DevNull, Root: request.Root}
-			return scheduler.LocalFiles(empty.WithMounts(job.Mounts), action, job.Project.Tree)
-		}
-		if i >= job.Reachable {
-			steps[i].Effects = append([]string{"never runs, as nothing leads to it"}, action.Effects...)
-		}
-		if child := action.Child; child != nil && *budget > 0 && !slices.Contains(callers, child.Pos) {
-			steps[i].Child = jobSteps(child, child.Graph(), request, prefix+n.Name+":", callers, budget)
-		}
-	}
-	return steps
-}
-
 func (d oozieDriver) parameters(f *flow.Flow, request Request) []string {
 	return slices.DeleteFunc(append([]string{}, d.Application(f).Needs...), func(name string) bool {
 		given := request.Params.Lookup(name)
@@ -150,7 +100,7 @@ func (d oozieDriver) reads(f *flow.Flow) []string { return d.Reads(d.Application
 
 func (oozieDriver) plugins(*flow.Flow) []string { return nil }
 
-func (d oozieDriver) laterIDs(f *flow.Flow) []string { return d.Application(f).IDs }
+func (d oozieDriver) laterIDs(f *flow.Flow, limit int) []string { return d.Application(f).IDs(limit) }
 
 // scopes gives the job's properties, which expressions read, and then the action's own configuration.
 func (d oozieDriver) scopes(f *flow.Flow, node *flow.Node, request Request) []scope {

@@ -28,6 +28,8 @@ type Step struct {
 	Clients []string
 	// Child holds the steps of a sub-workflow, which are not nodes of the flow itself.
 	Child []Step
+	// Unlisted means that Child is left out, as the sub-workflow is called too often to list each time.
+	Unlisted bool
 
 	// staged returns the local files of a job that gets a working directory of its own, by their names there.
 	staged func() map[string]string
@@ -43,6 +45,17 @@ func (p *Project) Steps(f *flow.Flow, request Request) []Step {
 	return p.learnSteps(p.driver.steps(f, request), request)
 }
 
+// StepsUpTo is Steps that, after so many, leaves out a sub-workflow that it has listed with the same properties.
+func (p *Project) StepsUpTo(f *flow.Flow, request Request, count int) []Step {
+	request.repeatsUpTo = count
+	return p.Steps(f, request)
+}
+
+// DistinctSteps is Steps for a caller that needs each different job, and not every id under which it runs.
+func (p *Project) DistinctSteps(f *flow.Flow, request Request) []Step {
+	return p.StepsUpTo(f, request, flow.MaxRepeatedNodes)
+}
+
 // Plan resolves every job of a flow, as if each branch were taken, and starts nothing.
 func (p *Project) Plan(f *flow.Flow, request Request) Plan {
 	return Plan{Flow: f, Label: request.Label, Steps: p.Steps(f, request), Parameters: p.Parameters(f, request)}
@@ -54,9 +67,20 @@ func Flatten(steps []Step) []Step {
 	if !slices.ContainsFunc(steps, func(step Step) bool { return step.Child != nil }) {
 		return slices.Clip(steps)
 	}
-	var flat []Step
+	return appendFlat(make([]Step, 0, countSteps(steps)), steps)
+}
+
+func countSteps(steps []Step) int {
+	count := len(steps)
+	for i := range steps {
+		count += countSteps(steps[i].Child)
+	}
+	return count
+}
+
+func appendFlat(flat, steps []Step) []Step {
 	for _, step := range steps {
-		flat = append(append(flat, step), Flatten(step.Child)...)
+		flat = appendFlat(append(flat, step), step.Child)
 	}
 	return flat
 }

@@ -45,6 +45,9 @@ type Request struct {
 	MemoryDir string
 
 	substitutions flow.Substitutions
+	// repeatsUpTo is the count of StepsUpTo, or 0. wanted is a job that is listed anyway, with all in it.
+	repeatsUpTo int
+	wanted      string
 }
 
 // PinClock makes the flow see one time, in its zone, throughout.

@@ -65,11 +65,11 @@ func checkConfigStubs(p *engine.Project, request engine.Request) error {
 	if len(own) == 0 {
 		return nil
 	}
-	steps := jobSteps(p, p.Project.Flows, request)
-	scripts := p.Scripts(request)
-	err := checkCovered(own, steps, scripts)
+	err := checkCoveredIn(p, own, p.Project.Flows, request)
 	if err != nil && p.Whole() != p {
-		return checkCovered(own, append(steps, jobSteps(p.Whole(), p.Whole().Project.Flows, request)...), scripts)
+		steps := jobSteps(p.Steps, p.Project.Flows, request)
+		steps = append(steps, jobSteps(p.Whole().Steps, p.Whole().Project.Flows, request)...)
+		return checkCovered(own, steps, p.Scripts(request))
 	}
 	return err
 }
@@ -85,14 +85,25 @@ func CheckStubs(
 	if !slices.ContainsFunc(stubs, func(given config.Stub) bool { return !given.Shared }) {
 		return checked, nil
 	}
-	return checked, checkCovered(stubs, jobSteps(p, flows, request), p.Scripts(request))
+	return checked, checkCoveredIn(p, stubs, flows, request)
 }
 
-func jobSteps(p *engine.Project, flows []*flow.Flow, request engine.Request) (steps []engine.Step) {
+// checkCoveredIn lists every call of a sub-workflow only if the different ones do not settle it.
+func checkCoveredIn(p *engine.Project, stubs []config.Stub, flows []*flow.Flow, request engine.Request) error {
+	scripts := p.Scripts(request)
+	if checkCovered(stubs, jobSteps(p.DistinctSteps, flows, request), scripts) == nil {
+		return nil
+	}
+	return checkCovered(stubs, jobSteps(p.Steps, flows, request), scripts)
+}
+
+func jobSteps(
+	list func(*flow.Flow, engine.Request) []engine.Step, flows []*flow.Flow, request engine.Request,
+) (steps []engine.Step) {
 	request.Skipped = nil
 	request.Firing = nil
 	for _, f := range flows {
-		steps = append(steps, engine.Flatten(p.Steps(f, request))...)
+		steps = append(steps, engine.Flatten(list(f, request))...)
 	}
 	return slices.DeleteFunc(steps, func(step engine.Step) bool { return step.Embeds || step.Control })
 }

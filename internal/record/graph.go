@@ -18,6 +18,8 @@ type Node struct {
 	Outer string `json:"outer,omitempty"`
 	// Control marks a node that does no work, such as a fork or a decision.
 	Control bool `json:"control,omitempty"`
+	// Unlisted marks a sub-workflow whose nodes are left out, so that a change in them would not be seen.
+	Unlisted bool `json:"unlisted,omitempty"`
 	// Inputs are zero for a node that is no job, and in an older record.
 	Inputs Inputs `json:"inputs,omitzero"`
 }
@@ -116,7 +118,8 @@ func Differences(before, now []Node) []string {
 }
 
 // DropOutdated takes out of kept, and returns, the jobs whose success no longer counts: those of another type,
-// those that now come after a job which has not succeeded and did not come before them, and all after these.
+// those in an unlisted sub-workflow, those that now come after a job which has not succeeded and did not come
+// before them, and all after these.
 func DropOutdated(kept map[string]Success, before, now []Node) []string {
 	old, current := byID(before), byID(now)
 	// unfinished are the nodes that have work left.
@@ -132,7 +135,7 @@ func DropOutdated(kept map[string]Success, before, now []Node) []string {
 	for _, node := range now {
 		was, existed := old[node.ID]
 		newParents := without(node.Parents, was.Parents)
-		outdated[node.ID] = existed && was.Type != node.Type || outdated[node.Outer] ||
+		outdated[node.ID] = node.Unlisted || existed && was.Type != node.Type || outdated[node.Outer] ||
 			slices.ContainsFunc(node.Parents, func(parent string) bool { return outdated[parent] || grown[parent] }) ||
 			slices.ContainsFunc(newParents, func(parent string) bool { return unfinished[parent] })
 		_, succeeded := kept[node.ID]

@@ -133,6 +133,10 @@ func (e *earlierRun) findWork(s surveyor, f *flow.Flow, request engine.Request, 
 	for _, difference := range differences {
 		e.note(event.Warning, "the flow has changed since run %s; %s", e.ID(), difference)
 	}
+	if i := slices.IndexFunc(e.now.graph, func(node record.Node) bool { return node.Unlisted }); i >= 0 {
+		e.note(event.Warning, "the sub-workflows have too many actions to compare, so from %s on, "+
+			"a repeated call counts as changed", e.now.graph[i].ID)
+	}
 	dropped := record.DropOutdated(e.kept, e.request.Graph, e.now.graph)
 	maps.Copy(e.kept, pinned)
 	dropped = slices.DeleteFunc(dropped, func(job string) bool { return e.pinned[job] })

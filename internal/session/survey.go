@@ -17,6 +17,9 @@ import (
 	"flowrun/runner/stub"
 )
 
+// maxSurveyed is the number of nodes after which a survey leaves out the repeated calls of a sub-workflow.
+const maxSurveyed = 20_000
+
 // survey is what a run of a flow would do, worked out before it starts.
 type survey struct {
 	// graph and steps have the flow's nodes, and those of the sub-workflows that can be known before a run.
@@ -44,7 +47,7 @@ func (s surveyor) survey(f *flow.Flow, request engine.Request) survey {
 	request.Root = request.Project
 	request.Dir, request.Cluster = "", ""
 	request.PinClock(request.Start)
-	top := s.project.Steps(f, request)
+	top := s.project.StepsUpTo(f, request, maxSurveyed)
 	result := survey{graph: make([]record.Node, 0, len(top)), steps: make([]engine.Step, 0, len(top))}
 	result.addNodes(top, "")
 	marked := map[string]engine.Step{}
@@ -62,6 +65,7 @@ func (s surveyor) survey(f *flow.Flow, request engine.Request) survey {
 		step.Stub = marked[step.ID].Stub
 		step.MissingPrerequisite = marked[step.ID].MissingPrerequisite
 		inert[node.ID] = inert[node.Outer] || skipped[node.ID] || step.Stub != ""
+		result.startsJobs = result.startsJobs || step.Unlisted && !inert[node.ID]
 		if step.Embeds || step.Control {
 			continue
 		}
@@ -81,7 +85,7 @@ func (s *survey) addNodes(steps []engine.Step, outer string) {
 	for _, step := range steps {
 		node := record.Node{
 			ID: step.ID, Type: step.Node.Type, Parents: flow.IDs(step.Parents), Condition: step.Condition,
-			Outer: outer, Control: step.Control,
+			Outer: outer, Control: step.Control, Unlisted: step.Unlisted,
 		}
 		if step.Outer != nil {
 			node.Outer = step.Outer.ID
