@@ -36,6 +36,8 @@ type Tree struct {
 	Unlisted []string
 	// Findings are about the archive itself.
 	Findings []diag.Finding
+	// Original is the tree of which this one is a Copy, or nil.
+	Original *Tree
 
 	texts map[string]*text
 	// scripts holds a *ScriptFile for each File that Script has read.
@@ -51,6 +53,14 @@ type File struct {
 	Size    int64
 	Mode    fs.FileMode
 	ModTime time.Time
+}
+
+// Copy returns a tree that shares the list of files, for another project to be loaded from.
+func (t *Tree) Copy() *Tree {
+	return &Tree{
+		Name: t.Name, Zip: t.Zip, Files: t.Files, Open: t.Open, Dir: t.Dir, Dependencies: t.Dependencies,
+		Unlisted: t.Unlisted, Findings: t.Findings, Original: t,
+	}
 }
 
 func comparePath(f File, name string) int { return strings.Compare(f.Path, name) }

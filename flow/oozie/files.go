@@ -34,8 +34,7 @@ type files struct {
 	readLocal func(file string) (name, content string, err error)
 	// repository may be nil.
 	repository Repository
-	// roots holds the root element of each of the project's definitions, as SniffRoot sees it.
-	roots     map[string]string
+	*Definitions
 	documents map[documentKey]*document
 	bytesRead int
 }
@@ -78,14 +77,10 @@ const SniffSize = 64 << 10
 func newFiles(tree *flow.Tree, options Options) *files {
 	f := &files{
 		tree: tree, readLocal: options.ReadLocal, release: options.Server.Release(), repository: options.Repository,
-		roots: map[string]string{}, documents: map[documentKey]*document{},
+		Definitions: options.Definitions, documents: map[documentKey]*document{},
 	}
-	for _, file := range tree.WithSuffix(".xml") {
-		// A file that cannot be read is reported if something refers to it.
-		head, _ := tree.Head(file, SniffSize)
-		if root := SniffRoot(file, head); root != "" && !flow.IsSystemFile(file) {
-			f.roots[file] = root
-		}
+	if f.Definitions == nil {
+		f.Definitions = IndexDefinitions(tree)
 	}
 	return f
 }
@@ -278,15 +273,7 @@ func (f *files) locateExactly(appPath Path, root string, mounts Mounts) (located
 // locateInProject takes the project's file whose path has the longest ending in common with target,
 // which must be of fewest names at least, and of several the one in the folder near.
 func (f *files) locateInProject(target Path, root string, mounts Mounts, near string, fewest int) (located, bool) {
-	var best []string
-	for _, file := range f.withRoot(root) {
-		switch score := commonSuffix(string(target), f.tree.Name+"/"+file); {
-		case score > fewest:
-			best, fewest = []string{file}, score
-		case score == fewest:
-			best = append(best, file)
-		}
-	}
+	best := f.endingLike(target, root, fewest)
 	if i := slices.IndexFunc(best, func(file string) bool { return path.Dir(file) == near }); i >= 0 {
 		best = best[i : i+1]
 	}
@@ -294,12 +281,4 @@ func (f *files) locateInProject(target Path, root string, mounts Mounts, near st
 		return located{}, false
 	}
 	return located{f.inProject(best[0], root), target.Dir(), mounts.with(target.Dir(), path.Dir(best[0]))}, true
-}
-
-func commonSuffix(a, b string) int {
-	count := 0
-	for path.Base(a) == path.Base(b) && a != "/" && b != "." {
-		a, b, count = path.Dir(a), path.Dir(b), count+1
-	}
-	return count
 }

@@ -58,6 +58,8 @@ type Options struct {
 	ReadLocal func(file string) (name, content string, err error)
 	// Repository is nil if cluster paths lead nowhere but into the project and to Paths.
 	Repository Repository
+	// Definitions, if set, are those of the tree, from an earlier load.
+	Definitions *Definitions
 	// SecretsOf returns a test of whether a text holds a secret of these properties. Only Job.Resolve needs it.
 	SecretsOf func(properties iter.Seq2[string, string]) func(text string) bool
 }

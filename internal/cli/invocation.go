@@ -44,6 +44,8 @@ type invocation struct {
 	unread []config.Unread
 	// repositories is shared by all the projects of the command.
 	repositories engine.Repositories
+	// folders keeps nothing unless the command only reads many projects.
+	folders config.Cache
 }
 
 // arg returns "" for an argument that was left out.

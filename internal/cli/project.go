@@ -29,7 +29,8 @@ func (c *invocation) open(path string, skip ...string) (*source.Source, config.C
 	trace := func(from *source.Source, settings config.Config) config.Reach {
 		return engine.Trace(from, c.engineOptions(c.withVersion(settings)))
 	}
-	opened, settings, err := config.Open(cmp.Or(path, "."), c.configs, append(c.ownFolders(), skip...), trace)
+	skip = append(c.ownFolders(), skip...)
+	opened, settings, err := config.Open(cmp.Or(path, "."), c.configs, skip, trace, c.folders)
 	for _, unread := range settings.Unread {
 		// Several projects may lie below one such file.
 		if !slices.Contains(c.unread, unread) {

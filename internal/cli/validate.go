@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"flowrun/flow/diag"
+	"flowrun/internal/config"
 	"flowrun/internal/discover"
 	"flowrun/internal/engine"
 	"flowrun/internal/output/annotate"
@@ -55,6 +56,7 @@ func (c *invocation) validate(o validateOptions) error {
 	if len(paths) == 0 {
 		paths = []string{"."}
 	}
+	c.folders = config.NewCache()
 	v := &validation{invocation: c, validateOptions: o, judged: map[string]bool{}, shown: newShownSoFar()}
 	for _, path := range paths {
 		found := discover.Result{Projects: []discover.Project{{Path: path}}}

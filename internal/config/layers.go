@@ -31,15 +31,15 @@ func (u Unread) String() string {
 
 // Open opens a project with its settings: the files above it, its own, and then the named ones.
 // The folders in skip are no part of it. The caller must close the source.
-func Open(name string, named []File, skip []string, trace Tracer) (*source.Source, Config, error) {
+func Open(name string, named []File, skip []string, trace Tracer, cache Cache) (*source.Source, Config, error) {
 	location, err := source.Locate(name)
 	if err != nil {
 		return nil, Config{}, err
 	}
 	if location.Submission {
-		return submissionSearch{named, skip, trace}.open(location)
+		return submissionSearch{named, skip, trace, cache}.open(location)
 	}
-	s := &search{named: named}
+	s := &search{named: named, cache: Cache{candidates: cache.candidates}}
 	if err := s.addFolders(location); err != nil {
 		return nil, Config{}, err
 	}
@@ -75,6 +75,7 @@ type search struct {
 	// files are those that were found, weakest first.
 	files, named []File
 	unread       []Unread
+	cache        Cache
 }
 
 func (s *search) open(location source.Location, skip []string) (*source.Source, Config, error) {
@@ -83,7 +84,7 @@ func (s *search) open(location source.Location, skip []string) (*source.Source, 
 		return nil, Config{}, err
 	}
 	config.Unread = s.unread
-	project, err := location.Open(skip, config.Exclude)
+	project, err := s.cache.listings.Open(location, skip, config.Exclude)
 	return project, config, err
 }
 
@@ -151,7 +152,7 @@ func foldersAbove(dir, root string) (above []string) {
 // addFolder reads a folder's file. ownOnly passes over another user's, as anyone may put one in /tmp.
 func (s *search) addFolder(dir string, shared, ownOnly bool) error {
 	var names []string
-	for _, base := range candidatesIn(dir) {
+	for _, base := range s.cache.candidatesIn(dir) {
 		name := filepath.Join(dir, base)
 		info, err := os.Lstat(name)
 		switch {

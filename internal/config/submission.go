@@ -29,6 +29,7 @@ type submissionSearch struct {
 	named []File
 	skip  []string
 	trace Tracer
+	cache Cache
 }
 
 // candidate is a folder that may be the project's. Its source needs no closing, as it is no zip.
@@ -70,7 +71,7 @@ func (s submissionSearch) open(location source.Location) (*source.Source, Config
 // try looks twice if the application has settings of its own, as those may change what it starts.
 func (s submissionSearch) try(location source.Location) (c candidate, err error) {
 	for range 2 {
-		files := &search{named: s.named}
+		files := &search{named: s.named, cache: s.cache}
 		if err := files.addSubmission(location, c.reach.Start); err != nil {
 			return c, err
 		}

@@ -21,6 +21,7 @@ func (p *Project) oozieOptions() oozie.Options {
 	return oozie.Options{
 		Server: p.Config.Oozie, Params: p.Params, User: p.options.User, Supplied: p.Config.Supplied,
 		Paths: p.Paths, File: p.Source.File, ReadLocal: p.readLocal, SecretsOf: secret.Among,
+		Definitions: p.options.Repositories.definitionsIn(p.Source.Tree),
 	}
 }
 

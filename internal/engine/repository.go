@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"flowrun/flow"
 	"flowrun/flow/oozie"
 	"flowrun/internal/localfs"
 	"flowrun/internal/source"
@@ -19,6 +20,8 @@ type Repositories struct {
 	// Both are by the folder that was searched.
 	endings    map[string]map[string][]string
 	inheritors map[string]map[string]bool
+	// definitions are by the tree of which several projects have copies.
+	definitions map[*flow.Tree]*oozie.Definitions
 }
 
 // repository implements oozie.Repository for one project. It reads nothing until it is asked.
@@ -37,6 +40,22 @@ func (all *Repositories) around(from *source.Source, options oozie.Options) repo
 	}
 	root, versioned := from.Top()
 	return repository{all, from.Tree.Dir, root, versioned, options}
+}
+
+// definitionsIn returns nil for a tree that no other project shares.
+func (all *Repositories) definitionsIn(tree *flow.Tree) *oozie.Definitions {
+	if all == nil || tree.Original == nil {
+		return nil
+	}
+	all.mutex.Lock()
+	defer all.mutex.Unlock()
+	if all.definitions == nil {
+		all.definitions = map[*flow.Tree]*oozie.Definitions{}
+	}
+	if all.definitions[tree.Original] == nil {
+		all.definitions[tree.Original] = oozie.IndexDefinitions(tree)
+	}
+	return all.definitions[tree.Original]
 }
 
 func (r repository) Root() string { return r.root }
