@@ -11,8 +11,10 @@ import (
 // Project is a loaded project, whether or not the server would accept it.
 type Project struct {
 	// Kind names the engine and format, such as "azkaban-2.0". It is empty if there is no project.
-	Kind     string
-	Tree     *Tree
+	Kind string
+	Tree *Tree
+	// Flows may share nodes, as those of Azkaban's Flow 1.0 do. The Index and Children of a node are then those
+	// among all flows' nodes, and Separate gives a flow its own.
 	Flows    []*Flow
 	Findings []diag.Finding
 }
@@ -54,6 +56,31 @@ type Node struct {
 // Top returns the nodes that no embedded flow holds.
 func (f *Flow) Top() []*Node {
 	return slices.DeleteFunc(slices.Clone(f.Nodes), func(n *Node) bool { return n.Outer != nil })
+}
+
+// Separate returns a copy of the flow whose nodes are linked to no others, and numbered by their place in it.
+func (f *Flow) Separate() *Flow {
+	own := *f
+	own.Nodes = make([]*Node, len(f.Nodes))
+	nodes := make([]Node, len(f.Nodes))
+	copies := make(map[int]*Node, len(f.Nodes))
+	for i, shared := range f.Nodes {
+		node := &nodes[i]
+		*node = *shared
+		node.Index = i
+		node.Parents, node.Children, node.Inner = slices.Clone(shared.Parents), nil, nil
+		for p, parent := range shared.Parents {
+			node.Parents[p] = copies[parent.Index]
+			node.Parents[p].Children = append(node.Parents[p].Children, node)
+		}
+		if shared.Outer != nil {
+			node.Outer = copies[shared.Outer.Index]
+			node.Outer.Inner = append(node.Outer.Inner, node)
+		}
+		own.Nodes[i] = node
+		copies[shared.Index] = node
+	}
+	return &own
 }
 
 // JobCount is the number of nodes that are neither embedded flows nor control nodes.
@@ -106,6 +133,9 @@ func (p *Project) Runnable() bool {
 
 // FindingsOf leaves out the findings that only concern other flows than those given.
 func (p *Project) FindingsOf(flows []*Flow) []diag.Finding {
+	if len(p.Findings) == 0 {
+		return nil
+	}
 	foreign := map[string]bool{}
 	mark := func(flows []*Flow, isForeign bool) {
 		for _, f := range flows {

@@ -18,9 +18,12 @@ const (
 	MaxIDsSize = 32 << 20
 	// MaxNesting is how deep flows may be embedded in each other.
 	MaxNesting = 50
-	// MaxNodes and MaxEdges count over all flows of a project, after embedding.
+	// MaxNodes and MaxEdges count over all flows of a project, after embedding. A shared job counts once.
 	MaxNodes = 200_000
 	MaxEdges = 2_000_000
+	// MaxListedNodes and MaxListedEdges count a shared job once for each flow that has it.
+	MaxListedNodes = 5_000_000
+	MaxListedEdges = 50_000_000
 	// MaxValueSize is the bytes that one property may grow to.
 	MaxValueSize = 1 << 20
 	// MaxResolvedSize is the bytes that all properties of one job may grow to.

@@ -6,24 +6,30 @@ import "slices"
 // It goes breadth first and keeps the given order for ties, so the result never varies.
 // Items on a cycle, or below one, are left out.
 func Order[T comparable](items []T, parents func(T) []T) []T {
-	waiting := make(map[T]int, len(items))
-	children := make(map[T][]T, len(items))
+	place := make(map[T]int, len(items))
+	for i, item := range items {
+		place[item] = i
+	}
+	waiting := make([]int, len(items))
+	children := make([][]int32, len(items))
 	order := make([]T, 0, len(items))
-	for _, item := range items {
+	for i, item := range items {
 		above := parents(item)
-		waiting[item] = len(above)
+		waiting[i] = len(above)
 		if len(above) == 0 {
 			order = append(order, item)
 		}
 		for _, parent := range above {
-			children[parent] = append(children[parent], item)
+			if at, known := place[parent]; known {
+				children[at] = append(children[at], int32(i))
+			}
 		}
 	}
 	for next := 0; next < len(order); next++ {
-		for _, child := range children[order[next]] {
+		for _, child := range children[place[order[next]]] {
 			waiting[child]--
 			if waiting[child] == 0 {
-				order = append(order, child)
+				order = append(order, items[child])
 			}
 		}
 	}

@@ -4,6 +4,8 @@ package flow
 type Part struct {
 	// Job is "" for the flow itself. Outer is the node that holds this one, or "".
 	Job, Outer string
+	// Node, if set, is the same in each flow that shares it, and so are the Facts.
+	Node *Node
 	// Facts says all that decides what it does, by names that a person can read. The clock and paths of a run
 	// are not filled in. It is a function so that only one node's inherited properties are held at a time.
 	Facts func() Facts

@@ -228,21 +228,41 @@ func (t *Tree) Line(pos diag.Pos) string {
 
 // Find returns the place of needle within span bytes after pos, or pos if it is not written there.
 func (t *Tree) Find(pos diag.Pos, needle string, span int) diag.Pos {
-	// Each search starts at its line's start, which would be quadratic in a file that is all one line.
+	cursor := t.CursorAt(pos)
+	return cursor.Next(needle, span)
+}
+
+// Cursor finds the places of texts that follow each other in a file.
+type Cursor struct {
+	pos  diag.Pos
+	rest string
+}
+
+// CursorAt returns one that starts at pos.
+func (t *Tree) CursorAt(pos diag.Pos) Cursor {
+	// Each cursor starts at its line's start, which would be quadratic in a file that is all one line.
 	const farthest = 10_000
 	if pos.Column > farthest {
-		return pos
+		return Cursor{pos: pos}
 	}
 	rest := t.texts[pos.File].from(pos.Line)
 	for range pos.Column - 1 {
 		_, size := utf8.DecodeRuneInString(rest)
 		rest = rest[size:]
 	}
-	offset := strings.Index(rest[:min(len(rest), span)], needle)
+	return Cursor{pos, rest}
+}
+
+// Next returns the place of needle within span bytes, and moves past it. If it is not there, the cursor stays.
+func (c *Cursor) Next(needle string, span int) diag.Pos {
+	offset := strings.Index(c.rest[:min(len(c.rest), span)], needle)
 	if offset < 0 {
-		return pos
+		return c.pos
 	}
-	return diag.Advance(pos, rest[:offset])
+	found := diag.Advance(c.pos, c.rest[:offset])
+	c.pos = diag.Advance(found, needle)
+	c.rest = c.rest[offset+len(needle):]
+	return found
 }
 
 // Sort puts Files and Dependencies in the order that Stat needs.

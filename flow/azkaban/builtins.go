@@ -34,7 +34,7 @@ func BuiltInBehaviour(key string) release.Behaviour {
 		return behaviour.LastChange
 	case "azkaban.job.id":
 		return behaviour.JobID
-	case "azkaban.job.innodes", "azkaban.job.outnodes":
+	case "azkaban.job.innodes", keyOutNodes:
 		return behaviour.Neighbours
 	case "azkaban.job.log.file":
 		return behaviour.LogFile

@@ -22,8 +22,11 @@ const (
 
 // FailureIsHandled reports whether the server overlooks a job's failure:
 // the job has children, and each has a macro other than all_success.
-func (f *Flow) FailureIsHandled(node *flow.Node) bool {
-	return len(node.Children) > 0 && !slices.ContainsFunc(node.Children, func(child *flow.Node) bool {
+func (f *Flow) FailureIsHandled(node *flow.Node) bool { return f.HandleFailure(node.Children) }
+
+// HandleFailure is FailureIsHandled for the job that has those children.
+func (f *Flow) HandleFailure(children []*flow.Node) bool {
+	return len(children) > 0 && !slices.ContainsFunc(children, func(child *flow.Node) bool {
 		return f.Definition(child).Macro() == condition.AllSuccess
 	})
 }

@@ -11,21 +11,25 @@ import (
 
 // Parts describes the flow and then its nodes, and marks in files those that the description stands for.
 func (f *Flow) Parts(files map[string]bool) []flow.Part {
-	parts := []flow.Part{{Facts: f.facts}}
+	parts := append(make([]flow.Part, 0, 1+len(f.Nodes)), flow.Part{Facts: f.facts})
+	mark := func(layer *props.Layer) {
+		if entries := layer.Entries(); len(entries) > 0 {
+			files[entries[0].KeyPos.File] = true
+		}
+	}
 	run := &Run{}
 	top := props.Stack{}.WithOverrides(f.Defaults, f.Config)
 	for _, node := range f.Nodes {
-		part := flow.Part{Job: node.ID, Facts: func() flow.Facts {
+		part := flow.Part{Job: node.ID, Node: node, Facts: func() flow.Facts {
 			return f.nodeFacts(node, f.WrittenProps(node, top, run))
 		}}
 		if node.Outer != nil {
 			part.Outer = node.Outer.ID
 		}
 		parts = append(parts, part)
-		for _, layer := range f.Definition(node).Written() {
-			if entries := layer.Entries(); len(entries) > 0 {
-				files[entries[0].KeyPos.File] = true
-			}
+		mark(f.Definition(node).Own)
+		for _, layer := range f.Definition(node).Shared {
+			mark(layer)
 		}
 	}
 	// Not all of a broken flow is among its nodes.

@@ -5,6 +5,7 @@ package azkaban
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"flowrun/condition"
 	"flowrun/flow"
@@ -40,10 +41,14 @@ type Flow struct {
 	// Defaults are the run parameters that the project gives itself with param.override keys.
 	Defaults *props.Layer
 	// Trigger is nil if the flow has none.
-	Trigger     *Trigger
-	Definitions []*Definition
-	// UndefinedNames holds, for each node, the names that nothing seemed to define when the project was loaded.
+	Trigger *Trigger
+	// Definitions are by the Index of a node. So are UndefinedNames, the names that nothing seemed to define
+	// when the project was loaded. Flows that share nodes share these too.
+	Definitions    []*Definition
 	UndefinedNames [][]string
+	// SharesNodes means that its nodes are numbered and linked among those of all flows.
+	SharesNodes bool
+	separate    func() *Flow
 }
 
 // Definition is a job or an embedded flow as it was written. Several nodes may share one.
@@ -78,11 +83,34 @@ type Word struct {
 // TypeFlow is the type of an embedded flow.
 const TypeFlow = "flow"
 
-// Flow returns the flow that the model's f stands for.
+// Flow returns the flow that the model's f stands for, with nodes of its own.
 func (p *Project) Flow(f *flow.Flow) *Flow {
+	loaded := p.Loaded(f)
+	if loaded.SharesNodes {
+		return loaded.separate()
+	}
+	return loaded
+}
+
+// Loaded is Flow for a caller that goes over all flows, and can do with shared nodes.
+func (p *Project) Loaded(f *flow.Flow) *Flow {
 	byName := func(other *Flow, name string) int { return strings.Compare(other.Name, name) }
 	i, _ := slices.BinarySearchFunc(p.flows, f.Name, byName)
 	return p.flows[i]
+}
+
+func (f *Flow) withOwnNodes() *Flow {
+	own := *f
+	own.Flow = f.Separate()
+	own.SharesNodes = false
+	own.Definitions, own.UndefinedNames = make([]*Definition, len(f.Nodes)), make([][]string, len(f.Nodes))
+	for i, node := range f.Nodes {
+		own.Definitions[i] = f.Definition(node)
+		if f.UndefinedNames != nil {
+			own.UndefinedNames[i] = f.UndefinedNames[node.Index]
+		}
+	}
+	return &own
 }
 
 // Definition returns how a node of this flow was written.
@@ -126,6 +154,7 @@ func (p *Project) SetFlows(flows []*Flow) {
 	slices.SortFunc(flows, func(a, b *Flow) int { return strings.Compare(a.Name, b.Name) })
 	p.flows = flows
 	for _, f := range flows {
+		f.separate = sync.OnceValue(f.withOwnNodes)
 		p.Flows = append(p.Flows, f.Flow)
 	}
 }

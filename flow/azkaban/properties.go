@@ -123,7 +123,7 @@ func (f *Flow) JobProps(node *flow.Node, stack props.Stack, run *Run, attempt in
 		"azkaban.job.id", node.Name,
 		"azkaban.job.attempt", strconv.Itoa(attempt),
 		"azkaban.job.innodes", joinNames(node.Parents),
-		"azkaban.job.outnodes", joinNames(node.Children),
+		keyOutNodes, joinNames(node.Children),
 		"azkaban.job.log.file", path.Join(dir, file+".log"),
 		"azkaban.job.attachment.file", path.Join(dir, file+".attach"),
 		"azkaban.job.metadata.file", file + ".meta",
@@ -147,6 +147,7 @@ const (
 	KeyJVMArgs    = "jvm.args"
 	KeyWorkingDir = "working.dir"
 	KeyProxyUser  = "user.to.proxy"
+	keyOutNodes   = "azkaban.job.outnodes"
 )
 
 func (f *Flow) workingDir(node *flow.Node, run *Run) string {
@@ -154,7 +155,12 @@ func (f *Flow) workingDir(node *flow.Node, run *Run) string {
 }
 
 func joinNames(nodes []*flow.Node) string {
+	size := len(nodes)
+	for _, node := range nodes {
+		size += len(node.Name)
+	}
 	var names strings.Builder
+	names.Grow(size)
 	for i, node := range HashOrder(nodes, len(nodes)) {
 		if i > 0 {
 			names.WriteByte(',')
@@ -174,10 +180,16 @@ func HashOrder(nodes []*flow.Node, size int) []*flow.Node {
 	for size > buckets*3/4 {
 		buckets *= 2
 	}
-	slots := make(map[*flow.Node]int, len(nodes))
-	for _, node := range nodes {
+	// Each number holds a node's slot and then its place, so that sorting them keeps the order within a slot.
+	keys := make([]uint64, len(nodes))
+	for i, node := range nodes {
 		hash := uint32(java.HashCode(node.Name))
-		slots[node] = int(hash^hash>>16) & (buckets - 1)
+		keys[i] = uint64((hash^hash>>16)&uint32(buckets-1))<<32 | uint64(i)
 	}
-	return slices.SortedStableFunc(slices.Values(nodes), func(a, b *flow.Node) int { return slots[a] - slots[b] })
+	slices.Sort(keys)
+	ordered := make([]*flow.Node, len(nodes))
+	for i, key := range keys {
+		ordered[i] = nodes[uint32(key)]
+	}
+	return ordered
 }

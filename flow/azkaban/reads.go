@@ -26,6 +26,24 @@ func serverKeys() []string {
 	}
 }
 
+// IsServerKey reports whether the server reads a property for a job of any type.
+func IsServerKey(key string) bool {
+	return slices.ContainsFunc(serverKeys(), func(pattern string) bool {
+		prefix, suffix, isGlob := strings.Cut(pattern, "*")
+		return key == pattern || isGlob && strings.HasPrefix(key, prefix) && strings.HasSuffix(key, suffix)
+	})
+}
+
+// DiffersByFlow reports whether a job refers to one of the built-in properties that differ between its flows.
+func DiffersByFlow(stack props.Stack) bool {
+	for entry := range stack.WithReferences() {
+		if strings.Contains(entry.Value, "azkaban.flow.flowid") || strings.Contains(entry.Value, keyOutNodes) {
+			return true
+		}
+	}
+	return false
+}
+
 // pluginKeys are those that a job type reads, or nil for one whose keys are not known.
 func pluginKeys(kind string) []string {
 	own := []string{
@@ -56,7 +74,8 @@ func ReadsAnyKey(kind string) bool {
 func (f *Flow) Reads() []string {
 	names := serverKeys()
 	layers, types := map[*props.Layer]bool{f.Config: true, f.Defaults: true}, map[string]bool{}
-	for _, d := range f.Definitions {
+	for _, node := range f.Nodes {
+		d := f.Definition(node)
 		types[d.Type] = true
 		layers[d.Own] = true
 		for _, layer := range d.Shared {

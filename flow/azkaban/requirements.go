@@ -28,9 +28,9 @@ func EndNodes(embedded *flow.Node) []*flow.Node {
 func (f *Flow) Parameters(params *props.Layer, included func(*flow.Node) bool) []string {
 	names := []string{}
 	seen := map[string]bool{}
-	for i, needs := range f.UndefinedNames {
-		for _, name := range needs {
-			if !seen[name] && params.Lookup(name) == nil && included(f.Nodes[i]) {
+	for _, node := range f.Nodes {
+		for _, name := range f.UndefinedNames[node.Index] {
+			if !seen[name] && params.Lookup(name) == nil && included(node) {
 				seen[name] = true
 				names = append(names, name)
 			}
@@ -42,11 +42,12 @@ func (f *Flow) Parameters(params *props.Layer, included func(*flow.Node) bool) [
 
 // IsParameter reports whether a job with no parents needs a name, which then cannot be some parent's output.
 func (f *Flow) IsParameter(name string) bool {
-	for i, node := range f.Nodes {
+	for _, node := range f.Nodes {
+		needs := f.UndefinedNames[node.Index]
 		for node != nil && len(node.Parents) == 0 {
 			node = node.Outer
 		}
-		if node == nil && slices.Contains(f.UndefinedNames[i], name) {
+		if node == nil && slices.Contains(needs, name) {
 			return true
 		}
 	}

@@ -27,7 +27,7 @@ func listCommand(c *invocation) *command {
 }
 
 func (c *invocation) list() error {
-	return c.withFlows(func(project *engine.Project, flows []*flow.Flow) error {
+	show := func(project *engine.Project, flows []*flow.Flow) error {
 		request, err := c.request(project)
 		switch {
 		case err != nil:
@@ -38,7 +38,8 @@ func (c *invocation) list() error {
 			return nil
 		}
 		return c.print(c.style(c.Stdout).List(project.Outlines(flows, request)))
-	})
+	}
+	return c.showProject(c.picking((*engine.Project).FlowsToList, show))
 }
 
 func graphCommand(c *invocation) *command {

@@ -72,6 +72,8 @@ type comparison struct {
 	// changed holds the pairs of sub-workflows that were compared, and nodes counts what was in them.
 	changed map[[2]flow.Called]bool
 	nodes   int
+	// equal holds the old and new node of each job that is unchanged, as many flows may share it.
+	equal map[[2]*flow.Node]bool
 }
 
 // Compare lists what differs: flow by flow, then schedules and parameters, then files.
@@ -85,6 +87,7 @@ func Compare(before, after Side) []Change {
 func Check(before, after Side) ([]Change, error) {
 	c := &comparison{old: newVersion(before), new: newVersion(after), common: map[place]bool{}}
 	c.changed = map[[2]flow.Called]bool{}
+	c.equal = map[[2]*flow.Node]bool{}
 	for _, name := range keysOf(c.old.parts, c.new.parts) {
 		c.compareFlow(name, c.old.parts[name], c.new.parts[name])
 	}
@@ -170,8 +173,13 @@ func (c *comparison) compareParts(name string, before, after []flow.Part) {
 			continue
 		}
 		c.common[at] = true
+		nodes := [2]*flow.Node{old.Node, part.Node}
+		if c.equal[nodes] && top.changed == 0 {
+			continue
+		}
 		own := pair{old: old.Facts(), new: part.Facts()}
 		own.changed = c.compareFacts(at, "", own.old, own.new)
+		c.equal[nodes] = part.Node != nil && own.changed == 0
 		switch {
 		case part.Job == "":
 			top = own

@@ -95,12 +95,15 @@ func (v *version) files(now time.Time) (map[string]file, error) {
 	request := engine.Request{Params: p.Params, Outputs: p.Outputs, Number: 1, Project: root, Root: root}
 	request.PinClock(now)
 	scripts := p.Scripts(request)
-	for _, f := range p.Project.Flows {
-		for _, step := range engine.Flatten(p.DistinctSteps(f, request)) {
-			for _, script := range scripts.Of(step) {
+	for step, flows := range p.AllSteps(request) {
+		for _, script := range scripts.Of(step) {
+			for _, f := range flows {
 				use(script.Name, script.Shell != nil, place{f.Name, step.ID})
 			}
 		}
+	}
+	for _, f := range files {
+		slices.SortStableFunc(f.users, func(a, b place) int { return strings.Compare(a.flow, b.flow) })
 	}
 	for _, s := range p.Schedules {
 		if s.IsCoordinator() && s.Flow != nil {

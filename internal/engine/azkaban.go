@@ -26,7 +26,7 @@ func (p *Project) loadAzkaban(options Options) {
 	p.Project = &loaded.Project
 	p.driver = azkabanDriver{loaded}
 	for _, f := range loaded.Flows {
-		if trigger := loaded.Flow(f).Trigger; trigger != nil {
+		if trigger := loaded.Loaded(f).Trigger; trigger != nil {
 			p.Schedules = append(p.Schedules, &Schedule{
 				Name: f.Name, Flow: f, Frequency: trigger.Cron, Zone: options.Zone, trigger: trigger.Schedule,
 			})
@@ -62,7 +62,7 @@ func (d azkabanDriver) steps(f *flow.Flow, request Request) []Step {
 	// With no observer, nothing can fail.
 	_, _ = runner.Run(context.Background(), everyJob, dry, event.Observers{}, runner.Options{Slots: 1})
 	steps := make([]Step, len(f.Nodes))
-	for i, node := range f.Nodes {
+	for i, node := range d.Flow(f).Nodes {
 		launch, _ := dry.Launch(node.ID)
 		skipped := request.Skipped[node.ID] || node.Outer != nil && steps[node.Outer.Index].Skipped
 		steps[i] = Step{Node: node, Launch: launch, Skipped: skipped, readsAnything: azkaban.ReadsAnyKey(launch.Type)}
@@ -70,8 +70,59 @@ func (d azkabanDriver) steps(f *flow.Flow, request Request) []Step {
 	return steps
 }
 
+// sharedSteps is AllSteps for flows that share nodes.
+func (d azkabanDriver) sharedSteps(request Request, yield func(Step, []*flow.Flow) bool) {
+	type sharedJob struct {
+		// places are those of the node in each of flows.
+		flows  []*flow.Flow
+		places []int32
+	}
+	settings := d.settings(request)
+	settings.IgnoreConditions = true
+	resolve := func(f *azkaban.Flow, node *flow.Node) Step {
+		launch := scheduler.Resolve(f, node, &settings)
+		return Step{Node: node, Launch: launch, readsAnything: azkaban.ReadsAnyKey(launch.Type)}
+	}
+	inFlow := func(job *sharedJob, i int) bool {
+		own := d.Flow(job.flows[i])
+		return yield(resolve(own, own.Nodes[job.places[i]]), job.flows[i:i+1])
+	}
+	jobs := make([]sharedJob, len(d.Loaded(d.Flows[0]).Definitions))
+	for _, f := range d.Flows {
+		for i, node := range f.Nodes {
+			job := &jobs[node.Index]
+			job.flows, job.places = append(job.flows, f), append(job.places, int32(i))
+		}
+	}
+	// The repeats come last, as a caller may stop early.
+	var differing []*sharedJob
+	for _, f := range d.Flows {
+		loaded := d.Loaded(f)
+		top := loaded.FlowProps(&settings.Run)
+		for _, node := range f.Nodes {
+			switch job := &jobs[node.Index]; {
+			case job.flows[0] != f || node.Embeds:
+			case azkaban.DiffersByFlow(loaded.WrittenProps(node, top, &settings.Run)):
+				differing = append(differing, job)
+				if !inFlow(job, 0) {
+					return
+				}
+			case !yield(resolve(loaded, node), job.flows):
+				return
+			}
+		}
+	}
+	for _, job := range differing {
+		for i := 1; i < len(job.flows); i++ {
+			if !inFlow(job, i) {
+				return
+			}
+		}
+	}
+}
+
 func (d azkabanDriver) parameters(f *flow.Flow, request Request) []string {
-	return d.Flow(f).Parameters(request.Params, func(node *flow.Node) bool {
+	return d.Loaded(f).Parameters(request.Params, func(node *flow.Node) bool {
 		for node != nil && !request.Skipped[node.ID] {
 			node = node.Outer
 		}
@@ -79,9 +130,9 @@ func (d azkabanDriver) parameters(f *flow.Flow, request Request) []string {
 	})
 }
 
-func (d azkabanDriver) reads(f *flow.Flow) []string { return d.Flow(f).Reads() }
+func (d azkabanDriver) reads(f *flow.Flow) []string { return d.Loaded(f).Reads() }
 
-func (d azkabanDriver) plugins(f *flow.Flow) []string { return d.Flow(f).Plugins() }
+func (d azkabanDriver) plugins(f *flow.Flow) []string { return d.Loaded(f).Plugins() }
 
 func (azkabanDriver) laterIDs(*flow.Flow, int) []string { return nil }
 

@@ -14,7 +14,20 @@ import (
 )
 
 // Flows returns the flow of that name. With no name, it returns those of the file that the user named, or else all.
+// Each has nodes of its own.
 func (p *Project) Flows(name string) ([]*flow.Flow, error) {
+	flows, err := p.FlowsToList(name)
+	if d, ok := p.driver.(azkabanDriver); ok {
+		flows = slices.Clone(flows)
+		for i, f := range flows {
+			flows[i] = d.Flow(f).Flow
+		}
+	}
+	return flows, err
+}
+
+// FlowsToList is Flows for Outlines, which can do with shared nodes.
+func (p *Project) FlowsToList(name string) ([]*flow.Flow, error) {
 	all := p.Project.Flows
 	if name != "" {
 		if i := slices.Index(flow.Names(all), name); i >= 0 {

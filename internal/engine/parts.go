@@ -12,7 +12,7 @@ func (p *Project) Parts() (parts map[string][]flow.Part, described map[string]bo
 	for _, f := range p.Project.Flows {
 		switch d := p.driver.(type) {
 		case azkabanDriver:
-			parts[f.Name] = d.Flow(f).Parts(described)
+			parts[f.Name] = d.Loaded(f).Parts(described)
 		case oozieDriver:
 			parts[f.Name] = d.Application(f).Parts(described)
 		}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"iter"
 	"slices"
 
 	"flowrun/flow"
@@ -54,6 +55,28 @@ func (p *Project) StepsUpTo(f *flow.Flow, request Request, count int) []Step {
 // DistinctSteps is Steps for a caller that needs each different job, and not every id under which it runs.
 func (p *Project) DistinctSteps(f *flow.Flow, request Request) []Step {
 	return p.StepsUpTo(f, request, flow.MaxRepeatedNodes)
+}
+
+// AllSteps yields the steps of the jobs in all flows, each with the flows that have it. A job that flows share
+// is resolved once, unless it reads which flow it is in. The request must leave no job out.
+func (p *Project) AllSteps(request Request) iter.Seq2[Step, []*flow.Flow] {
+	return func(yield func(Step, []*flow.Flow) bool) {
+		flows := p.Project.Flows
+		if d, ok := p.driver.(azkabanDriver); ok && len(flows) > 0 && d.Loaded(flows[0]).SharesNodes {
+			request.substitutions = p.substitutions(request)
+			d.sharedSteps(request, func(step Step, holders []*flow.Flow) bool {
+				return yield(p.learnSteps([]Step{step}, request)[0], holders)
+			})
+			return
+		}
+		for i, f := range flows {
+			for _, step := range Flatten(p.DistinctSteps(f, request)) {
+				if !yield(step, flows[i:i+1]) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Plan resolves every job of a flow, as if each branch were taken, and starts nothing.

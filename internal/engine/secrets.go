@@ -39,10 +39,14 @@ func (p *Project) publicNames(yield func(string) bool) {
 	for _, scenario := range p.Config.Scenarios {
 		names = append(names, scenario.Name)
 	}
+	seen := map[*flow.Node]bool{}
 	for _, f := range p.Project.Flows {
-		names = append(append(names, f.Name), p.IDs(f)...)
+		names = append(append(names, f.Name), p.driver.laterIDs(f, flow.MaxNodes)...)
 		for _, node := range f.Nodes {
-			names = append(names, node.Type)
+			if !seen[node] {
+				seen[node] = true
+				names = append(names, node.ID, node.Type)
+			}
 		}
 	}
 	slices.Values(names)(yield)

@@ -85,10 +85,8 @@ func (f *needFinder) readJobs() {
 	request := engine.Request{Params: f.Project.Params, Outputs: f.Project.Outputs, Root: f.root}
 	request.PinClock(time.Now())
 	scripts := f.Project.Scripts(request)
-	for _, each := range f.Project.Project.Flows {
-		for _, step := range f.Project.Steps(each, request) {
-			f.readStep(step, scripts.Of(step))
-		}
+	for step := range f.Project.AllSteps(request) {
+		f.readStep(step, scripts.Of(step))
 	}
 }
 

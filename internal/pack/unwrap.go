@@ -47,6 +47,6 @@ func (a *Archive) unwrap() {
 func startsIn(tree *flow.Tree, folder string) bool {
 	project, _ := load.Project(tree, azkaban.Server{})
 	return slices.ContainsFunc(project.Flows, func(f *flow.Flow) bool {
-		return len(f.Nodes) > 0 && project.Flow(f).Definition(f.Nodes[0]).Dir == folder
+		return len(f.Nodes) > 0 && project.Loaded(f).Definition(f.Nodes[0]).Dir == folder
 	})
 }

@@ -42,8 +42,8 @@ func references(project *engine.Project, request engine.Request, found []string,
 		c.found = append(c.found, r)
 	}
 	var steps []engine.Step
-	for _, f := range project.Project.Flows {
-		steps = append(steps, engine.Flatten(project.Steps(f, request))...)
+	for step := range project.AllSteps(request) {
+		steps = append(steps, step)
 	}
 	// A script may take a variable from its job, from a file that it sources, or from the script that starts it.
 	shared := map[string][]string{}

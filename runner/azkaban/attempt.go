@@ -37,6 +37,12 @@ type attempt struct {
 	launch *azkaban.Launch
 }
 
+// Resolve returns what a job would start if no job before it gave any output.
+func Resolve(f *azkaban.Flow, node *flow.Node, settings *Settings) flow.Launch {
+	stack := f.WrittenProps(node, f.FlowProps(&settings.Run), &settings.Run)
+	return attempt{flow: f, node: node, props: stack, settings: settings}.prepare().Launch
+}
+
 // prepare works on a copy, so that the resolved properties do not live as long as the task does.
 func (a attempt) prepare() *runner.Work {
 	run := &a.settings.Run

@@ -25,28 +25,14 @@ type predictedEnd struct {
 
 type graphLinter struct {
 	*flowLinter
-	ends []predictedEnd
-	// unhandled holds, for each node, a job at or above it whose failure no child handles.
-	unhandled []*flow.Node
 	// broken marks the nodes whose condition has a finding already.
 	broken map[*flow.Node]bool
 }
 
 func (l *flowLinter) checkGraph() {
-	count := len(l.flow.Nodes)
-	g := &graphLinter{
-		flowLinter: l,
-		ends:       make([]predictedEnd, count),
-		unhandled:  make([]*flow.Node, count),
-		broken:     map[*flow.Node]bool{},
-	}
-	top := l.flow.Top()
-	g.checkSiblings(top)
-	for _, node := range top {
-		cause := g.ends[node.Index].mayBeCancelledBy
-		if len(node.Children) == 0 && cause != nil && !g.broken[cause] {
-			g.reportEndsKilled(cause, node)
-		}
+	hasCondition := func(node *flow.Node) bool { return l.flow.Definition(node).Condition != nil }
+	if slices.ContainsFunc(l.flow.Nodes, hasCondition) {
+		(&graphLinter{flowLinter: l, broken: map[*flow.Node]bool{}}).checkConditions()
 	}
 	if trigger := l.flow.Trigger; trigger != nil {
 		// A schedule for a year gone by did fire once, and a finding must not depend on today's date.
@@ -58,12 +44,33 @@ func (l *flowLinter) checkGraph() {
 	}
 }
 
+func (g *graphLinter) checkConditions() {
+	for _, node := range g.flow.Nodes {
+		g.children[node.Index] = g.children[node.Index][:0]
+		for _, parent := range node.Parents {
+			g.children[parent.Index] = append(g.children[parent.Index], node)
+		}
+	}
+	top := g.flow.Top()
+	g.checkSiblings(top)
+	for _, node := range top {
+		cause := g.ends[node.Index].mayBeCancelledBy
+		if len(g.children[node.Index]) == 0 && cause != nil && !g.broken[cause] {
+			g.reportEndsKilled(cause, node)
+		}
+	}
+}
+
+func (g *graphLinter) failureIsHandled(node *flow.Node) bool {
+	return g.flow.HandleFailure(g.children[node.Index])
+}
+
 func (g *graphLinter) checkSiblings(nodes []*flow.Node) {
 	var byName map[string]*flow.Node
 	for _, node := range nodes {
 		g.checkSiblings(node.Inner)
 		d := g.flow.Definition(node)
-		if d.Condition != nil {
+		if d.Condition != nil && !g.canHold[d] {
 			if byName == nil {
 				byName = make(map[string]*flow.Node, len(nodes))
 				for _, sibling := range nodes {
@@ -71,6 +78,7 @@ func (g *graphLinter) checkSiblings(nodes []*flow.Node) {
 				}
 			}
 			g.broken[node] = !g.checkCondition(node, byName)
+			g.canHold[d] = !g.broken[node]
 		}
 		g.ends[node.Index] = g.predictEnd(node)
 		g.trackFailures(node)
@@ -246,7 +254,7 @@ func (g *graphLinter) trackFailures(node *flow.Node) {
 			g.unhandled[node.Index] = failing
 		}
 	}
-	if g.canFail(node) && !g.flow.FailureIsHandled(node) {
+	if g.canFail(node) && !g.failureIsHandled(node) {
 		g.unhandled[node.Index] = node
 	}
 	macro := g.flow.Definition(node).Macro()
@@ -271,11 +279,11 @@ func (g *graphLinter) reportUnreachedHandler(handler, job *flow.Node) {
 	d := g.flow.Definition(handler)
 	help := "a failure is handled only if every child of the job has a macro other than all_success"
 	needsSuccess := func(child *flow.Node) bool { return g.flow.Definition(child).Macro() == condition.AllSuccess }
-	switch plain := slices.IndexFunc(job.Children, needsSuccess); {
+	switch plain := slices.IndexFunc(g.children[job.Index], needsSuccess); {
 	case job.Outer != handler.Outer:
 		help = "a job outside an embedded flow cannot handle a failure inside it; move this job into the embedded flow"
 	case plain >= 0:
-		help += ", and " + job.Children[plain].ID + " has none; give it one_success"
+		help += ", and " + g.children[job.Index][plain].ID + " has none; give it one_success"
 	}
 	g.warn(diag.RuleHandlerNeverRuns, d.ConditionPos,
 		"job %q does not run when %s fails: by default that failure cancels all later jobs, even those with %s",
@@ -286,17 +294,17 @@ func (g *graphLinter) reportUnreachedHandler(handler, job *flow.Node) {
 // revealsFailure reports whether a child keeps the flow from succeeding when its parent fails:
 // it is an end job that is then cancelled, or it fails on purpose.
 func (g *graphLinter) revealsFailure(child *flow.Node) bool {
-	isEndWithOneParent := len(child.Children) == 0 && len(child.Parents) == 1
+	isEndWithOneParent := len(g.children[child.Index]) == 0 && len(child.Parents) == 1
 	return isEndWithOneParent && g.flow.Definition(child).Macro() == condition.OneSuccess || g.alwaysFails(child)
 }
 
 func (g *graphLinter) checkHiddenFailure(handler *flow.Node) {
-	if slices.ContainsFunc(handler.Children, g.alwaysFails) {
+	if slices.ContainsFunc(g.children[handler.Index], g.alwaysFails) {
 		return
 	}
 	hidden := slices.DeleteFunc(slices.Clone(handler.Parents), func(parent *flow.Node) bool {
-		return !g.canFail(parent) || !g.flow.FailureIsHandled(parent) ||
-			slices.ContainsFunc(parent.Children, g.revealsFailure)
+		return !g.canFail(parent) || !g.failureIsHandled(parent) ||
+			slices.ContainsFunc(g.children[parent.Index], g.revealsFailure)
 	})
 	if len(hidden) > 0 {
 		d := g.flow.Definition(handler)

@@ -29,14 +29,19 @@ type linter struct {
 	reported map[reportKey]*diag.Finding
 	// supplied are the names that the submitter or the build gives.
 	supplied []string
-	// jobs caches the checks of a Flow 1.0 job, which may be part of many flows.
-	jobs    map[jobKey]*jobFacts
-	scripts *scripts.Checker
+	// jobs caches the checks of a Flow 1.0 job that is embedded in several places.
+	jobs map[jobKey]*jobFacts
+	// surroundings numbers the settings in which such jobs have been met, and readers is by the embedding job.
+	surroundings map[string]int
+	readers      map[*azkaban.Definition]*keyReaders
+	scripts      *scripts.Checker
 	// namedProperties holds the base names of the .properties files that scripts name.
 	namedProperties map[string]bool
 	// checked holds the layers whose keys were checked, and referenced the names that any of them refers to.
 	checked    map[*props.Layer]bool
 	referenced map[string]bool
+	// canHold marks the conditions in which nothing was found that another flow could change.
+	canHold map[*azkaban.Definition]bool
 	// overLimit ends the checks, as each further job could cost as much again.
 	overLimit bool
 }
@@ -46,18 +51,15 @@ type reportKey struct {
 	pos  diag.Pos
 }
 
-type jobKey struct {
-	id         string
-	definition *azkaban.Definition
-}
-
 // jobFacts is what one job's checks leave for those of the jobs below it.
 type jobFacts struct {
 	needs []string
 	// effects is what this job and those before it do to the project's files.
 	effects scripts.Effects
 	// outputCode holds the job's commands and scripts, if they mention the output file.
-	outputCode  []string
+	outputCode []string
+	// outputKeys are the names that it surely outputs.
+	outputKeys  []string
 	alwaysFails bool
 	// neverRuns means that a condition, its own or one above it, always cancels the job.
 	neverRuns bool
@@ -70,7 +72,7 @@ const lintRoot = "/azkaban/executions/1"
 type Result struct {
 	// Findings are sorted, and include the loader's.
 	Findings []diag.Finding
-	// UndefinedNames holds, for each node of each flow, the names that nothing seems to define.
+	// UndefinedNames holds, for each flow and by the Index of a node, the names that nothing seems to define.
 	UndefinedNames map[*azkaban.Flow][][]string
 }
 
@@ -84,7 +86,9 @@ func Check(
 		Findings: found, tree: project.Tree, project: project, ancestry: azkaban.Ancestry{}, supplied: supplied,
 		run:      &azkaban.Run{Params: params, Start: start, ExecID: 1, UUID: "uuid", User: "azkaban", Root: lintRoot},
 		reported: map[reportKey]*diag.Finding{}, jobs: map[jobKey]*jobFacts{},
-		scripts: scripts.NewChecker(project.Tree, found, paths, lintRoot),
+		scripts:      scripts.NewChecker(project.Tree, found, paths, lintRoot),
+		canHold:      map[*azkaban.Definition]bool{},
+		surroundings: map[string]int{}, readers: map[*azkaban.Definition]*keyReaders{},
 		checked: map[*props.Layer]bool{}, namedProperties: map[string]bool{},
 	}
 	l.scripts.Supplied = supplied
@@ -92,13 +96,18 @@ func Check(
 	graphIsValid := !found.Fatal()
 	l.checkStrayFiles()
 	needs := map[*azkaban.Flow][][]string{}
+	var nodes *nodeTables
 	for _, model := range project.Flows {
-		f := project.Flow(model)
-		fl := &flowLinter{
-			linter: l, flow: f, top: f.FlowProps(l.run),
-			facts: make([]*jobFacts, len(f.Nodes)), writers: map[string][]*flow.Node{},
+		f := project.Loaded(model)
+		if nodes == nil || !f.SharesNodes {
+			nodes = newNodeTables(len(f.Definitions))
 		}
-		needs[f] = fl.checkJobs()
+		fl := &flowLinter{
+			linter: l, nodeTables: nodes, flow: f, top: f.FlowProps(l.run),
+			writers: map[string][]*flow.Node{}, insides: map[*flow.Node]inside{},
+		}
+		fl.checkJobs()
+		needs[f] = nodes.needs
 		if graphIsValid && !l.overLimit {
 			fl.checkGraph()
 		}
@@ -133,17 +142,38 @@ func (l *linter) at(entry *props.Entry, piece string) diag.Pos {
 	return l.tree.Find(entry.ValuePos, piece, len(entry.Value)+slack)
 }
 
+// nodeTables are by the Index of a node. Flows that share nodes share these, so that each job is checked once.
+type nodeTables struct {
+	facts []*jobFacts
+	needs [][]string
+	// The rest is graphLinter's, and is set anew for each flow. children leaves out those in other flows.
+	children [][]*flow.Node
+	ends     []predictedEnd
+	// unhandled holds, for each node, a job at or above it whose failure no child handles.
+	unhandled []*flow.Node
+}
+
+func newNodeTables(count int) *nodeTables {
+	return &nodeTables{
+		facts: make([]*jobFacts, count), needs: make([][]string, count), children: make([][]*flow.Node, count),
+		ends: make([]predictedEnd, count), unhandled: make([]*flow.Node, count),
+	}
+}
+
 // flowLinter checks one flow.
 type flowLinter struct {
 	*linter
-	flow  *azkaban.Flow
-	top   props.Stack
-	facts []*jobFacts
+	*nodeTables
+	flow *azkaban.Flow
+	top  props.Stack
+	// insides is by the node of an embedded flow.
+	insides map[*flow.Node]inside
 	// outputJobs are the jobs so far that write output, and writers those among them that write each name.
 	outputJobs []*flow.Node
 	writers    map[string][]*flow.Node
 	// tested holds the values that conditions read, which shows that some job outputs them.
-	tested map[condition.Ref]bool
+	tested     map[condition.Ref]bool
+	testedJobs map[string]bool
 }
 
 // job is the job that is being checked.
@@ -155,57 +185,65 @@ type job struct {
 	stack props.Stack
 }
 
-// checkJobs returns the names that each node needs.
-func (l *flowLinter) checkJobs() [][]string {
-	needs := make([][]string, len(l.flow.Nodes))
+func (l *flowLinter) checkJobs() {
 	l.checkKeys(l.flow.Config, "")
-	l.tested = map[condition.Ref]bool{}
-	for _, d := range l.flow.Definitions {
-		if d.Condition != nil {
+	l.tested, l.testedJobs = map[condition.Ref]bool{}, map[string]bool{}
+	for _, node := range l.flow.Nodes {
+		if d := l.flow.Definition(node); d.Condition != nil {
 			for _, ref := range d.Condition.Refs {
 				l.tested[ref] = true
+				l.testedJobs[ref.Job] = true
 			}
 		}
 	}
 	for _, node := range l.flow.Nodes {
-		key := jobKey{node.ID, l.flow.Definition(node)}
-		facts := l.jobs[key]
-		if facts == nil {
-			facts = l.checkNode(node)
-			if l.project.Kind == azkaban.KindV1 {
-				l.jobs[key] = facts
+		if l.facts[node.Index] == nil {
+			l.facts[node.Index] = l.factsOf(node)
+			l.needs[node.Index] = l.facts[node.Index].needs
+		}
+		if facts := l.facts[node.Index]; facts.outputCode != nil {
+			l.outputJobs = append(l.outputJobs, node)
+			for _, name := range facts.outputKeys {
+				l.writers[name] = append(l.writers[name], node)
 			}
 		}
-		l.facts[node.Index] = facts
-		needs[node.Index] = facts.needs
-		if facts.outputCode != nil {
-			l.outputJobs = append(l.outputJobs, node)
-			l.noteWriter(node)
-		}
 	}
-	return needs
 }
 
-func (l *flowLinter) checkNode(node *flow.Node) *jobFacts {
-	d := l.flow.Definition(node)
+// factsOf checks a node, unless its job has been checked in a place that is the same to it.
+func (l *flowLinter) factsOf(node *flow.Node) *jobFacts {
 	facts := &jobFacts{effects: l.effectsBefore(node), neverRuns: l.neverRuns(node)}
+	if node.Outer != nil && l.project.Kind == azkaban.KindV1 {
+		key := jobKey{l.flow.Definition(node), l.insideOf(node.Outer).surroundings, facts.effects, facts.neverRuns}
+		if known := l.jobs[key]; known != nil {
+			return known
+		}
+		l.jobs[key] = facts
+	}
+	l.checkNode(node, facts)
+	facts.outputKeys = jsonKeys(facts.outputCode)
+	return facts
+}
+
+func (l *flowLinter) checkNode(node *flow.Node, facts *jobFacts) {
+	d := l.flow.Definition(node)
 	if d.Type == "" && d.Written().Lookup(azkaban.KeyType) == nil || l.overLimit {
-		return facts
+		return
 	}
 	l.checkKeys(d.Own, d.Type)
 	l.checkHiddenParameters(d)
 	if node.Embeds {
 		l.checkEmbedding(d)
 		l.checkEmbeddedSettings(d, facts)
-		return facts
+		return
 	}
-	stack := l.flow.JobProps(node, l.flow.WrittenProps(node, l.top, l.run), l.run, 0)
+	stack := l.flow.JobProps(node, l.flow.NodeProps(node, l.insideOf(node.Outer).props, l.run), l.run, 0)
 	launch := l.flow.Launch(node, stack, l.run, namesOnly{l.flow.Files(l.run)})
 	j := &job{node: node, definition: d, Launch: launch, facts: facts, stack: stack}
 	l.checkResolving(j)
 	if l.overLimit || !l.countResolved(node, j.Launch) {
 		l.overLimit = true
-		return facts
+		return
 	}
 	l.checkReferences(j)
 	l.checkRelease(j)
@@ -221,7 +259,6 @@ func (l *flowLinter) checkNode(node *flow.Node) *jobFacts {
 	case azkaban.TypeHive:
 		l.checkHiveScript(j)
 	}
-	return facts
 }
 
 // namesOnly lists files but opens none. No finding depends on what is inside a jar, and unpacking one is slow.

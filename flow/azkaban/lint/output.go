@@ -91,13 +91,13 @@ func (l *flowLinter) checkOutputDelivery(j *job, name string, entry *props.Entry
 
 var jsonKey = lazyregexp.New(`([\w.]+)\\*" *:`)
 
-// noteWriter records the names that a job surely outputs.
-func (l *flowLinter) noteWriter(job *flow.Node) {
-	for _, code := range l.facts[job.Index].outputCode {
+func jsonKeys(texts []string) (names []string) {
+	for _, code := range texts {
 		for _, match := range jsonKey().FindAllStringSubmatch(code, -1) {
-			l.writers[match[1]] = append(l.writers[match[1]], job)
+			names = append(names, match[1])
 		}
 	}
+	return names
 }
 
 // distantWriter returns a job further up that outputs name, or nil.

@@ -100,10 +100,14 @@ func (l *linter) isReferenced(key string) bool {
 			}
 		}
 		for _, model := range l.project.Flows {
-			f := l.project.Flow(model)
+			f := l.project.Loaded(model)
 			add(f.Config)
 			for _, d := range f.Definitions {
 				add(d.Written()...)
+			}
+			if f.SharesNodes {
+				// Those were the definitions of all flows.
+				break
 			}
 		}
 	}

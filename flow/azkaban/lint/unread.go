@@ -22,8 +22,8 @@ func mailKeys() []string { return []string{"failure.emails", "success.emails", k
 // mailSettings returns the properties from which the upload takes a flow's addresses.
 func mailSettings(f *azkaban.Flow) props.Stack {
 	if f.Project.Kind == azkaban.KindV1 {
-		for _, node := range f.Top() {
-			if node.Name == f.Name {
+		for _, node := range slices.Backward(f.Nodes) {
+			if node.Outer == nil && node.Name == f.Name {
 				return f.Definition(node).Written()
 			}
 		}
@@ -40,25 +40,44 @@ func (l *linter) checkMail() {
 	// A layer that one flow reads is in its place, even if other flows hold its jobs too.
 	read := map[*props.Layer]bool{}
 	for _, model := range l.project.Flows {
-		for _, layer := range mailSettings(l.project.Flow(model)) {
+		for _, layer := range mailSettings(l.project.Loaded(model)) {
 			read[layer] = true
 		}
 	}
+	var unread [][]*props.Entry
 	for _, model := range l.project.Flows {
-		f := l.project.Flow(model)
+		f := l.project.Loaded(model)
+		if unread == nil || !f.SharesNodes {
+			unread = unreadMail(f.Definitions, read)
+		}
 		settings := mailSettings(f)
 		for _, key := range mailKeys() {
 			l.checkMailReference(settings.Lookup(key))
 			mailed := addresses(settings.Get(key) + "," + settings.Get(keyNotify))
-			for _, d := range f.Definitions {
-				for _, layer := range d.Written() {
-					if entry := layer.Lookup(key); entry != nil && !read[layer] && !azkaban.ReadsAnyKey(d.Type) {
+			for _, node := range f.Nodes {
+				for _, entry := range unread[node.Index] {
+					if entry.Key == key {
 						l.checkUnreadMail(f, entry, mailed)
 					}
 				}
 			}
 		}
 	}
+}
+
+// unreadMail returns, for each definition, its settings for mail that are in none of the layers that are read.
+func unreadMail(defs []*azkaban.Definition, read map[*props.Layer]bool) [][]*props.Entry {
+	unread, keys := make([][]*props.Entry, len(defs)), mailKeys()
+	for i, d := range defs {
+		for _, layer := range d.Written() {
+			for _, key := range keys {
+				if entry := layer.Lookup(key); entry != nil && !read[layer] && !azkaban.ReadsAnyKey(d.Type) {
+					unread[i] = append(unread[i], entry)
+				}
+			}
+		}
+	}
+	return unread
 }
 
 func (l *linter) checkMailReference(entry *props.Entry) {
@@ -70,6 +89,9 @@ func (l *linter) checkMailReference(entry *props.Entry) {
 }
 
 func (l *linter) checkUnreadMail(f *azkaban.Flow, entry *props.Entry, mailed []string) {
+	if l.reported[reportKey{diag.RuleIgnoredSetting, entry.KeyPos}] != nil {
+		return
+	}
 	isLeftOut := func(address string) bool { return !slices.Contains(mailed, address) }
 	if entry.Null || !slices.ContainsFunc(addresses(entry.Value), isLeftOut) || l.isReferenced(entry.Key) {
 		return

@@ -23,7 +23,7 @@ func (l *loader) didYouMean(name string, byName siblings) string {
 
 // link turns the names that d depends on into its parents. explain adds to the finding for an unknown one.
 func (l *loader) link(d *azkaban.Definition, byName siblings, explain func(*diag.Finding, azkaban.Word)) {
-	seen := make(map[*azkaban.Definition]bool, len(d.DependsOn))
+	d.Parents = make([]*azkaban.Definition, 0, len(d.DependsOn))
 	for _, name := range d.DependsOn {
 		parent := byName[name.Text]
 		switch {
@@ -37,8 +37,8 @@ func (l *loader) link(d *azkaban.Definition, byName siblings, explain func(*diag
 			finding.ExplainLookalike(name.Text)
 		case parent == d:
 			l.Refuse(diag.RuleCycle, name.Pos, "job %q depends on itself", d.Name).WithHelp("remove this dependency")
-		case !seen[parent]:
-			seen[parent] = true
+		case l.lastChild[parent] != d:
+			l.lastChild[parent] = d
 			d.Parents = append(d.Parents, parent)
 		}
 	}
@@ -88,52 +88,78 @@ func cycleText(cycle []*azkaban.Definition) string {
 
 // addFlow expands a flow's definitions, given parents first, into its nodes.
 func (l *loader) addFlow(f *azkaban.Flow, defs []*azkaban.Definition) {
-	f.Project = l.project
-	if _, ok := l.expand(f, defs, nil, 0); ok {
-		l.flows = append(l.flows, f)
-		l.checkNameLengths(f)
+	g := &graph{loader: l}
+	if g.expand(f, defs, make([]*flow.Node, len(defs)), nil, 0) {
+		f.Nodes, f.Definitions = g.nodes, g.definitions
+		l.keep(f)
 	}
 }
 
-func (l *loader) expand(f *azkaban.Flow, defs []*azkaban.Definition, outer *flow.Node, depth int) ([]*flow.Node, bool) {
-	if outer != nil && l.tooDeep(outer.Pos, depth) {
-		return nil, false
-	}
-	nodes := make([]*flow.Node, len(defs))
-	nodeOf := make(map[*azkaban.Definition]*flow.Node, len(defs))
-	for i, d := range defs {
-		if !l.countGraph(f, 1, len(d.Parents)) {
-			return nil, false
+func (l *loader) keep(f *azkaban.Flow) {
+	f.Project = l.project
+	l.flows = append(l.flows, f)
+	l.checkNameLengths(f)
+}
+
+// graph holds the nodes of one flow, or of all the flows that share them.
+type graph struct {
+	*loader
+	nodes       []*flow.Node
+	definitions []*azkaban.Definition
+	// byRank holds, for each depth of embedding, the nodes of the embedded flow that is being expanded there.
+	byRank [flow.MaxNesting + 1][]*flow.Node
+}
+
+// expand adds a node for each definition, and enters it in byRank, where its parents must be by then.
+// It reports whether that was within the limits.
+func (g *graph) expand(
+	f *azkaban.Flow, defs []*azkaban.Definition, byRank []*flow.Node, outer *flow.Node, depth int,
+) bool {
+	for _, d := range defs {
+		if !g.countGraph(f, len(d.Parents)) {
+			return false
 		}
 		node := &flow.Node{
 			ID: d.Name, Name: d.Name, Type: d.Type, Pos: d.Pos,
-			Index: len(f.Nodes), Outer: outer, Embeds: d.Type == azkaban.TypeFlow,
+			Index: len(g.nodes), Outer: outer, Embeds: d.Type == azkaban.TypeFlow,
 		}
 		if outer != nil {
 			node.ID = outer.ID + ":" + d.Name
+			outer.Inner = append(outer.Inner, node)
 		}
-		if !l.countID(node) {
-			return nil, false
+		if !g.countID(node) {
+			return false
 		}
 		if d.Condition != nil {
 			node.Condition = d.Condition.Text
 		}
-		for _, parent := range d.Parents {
-			node.Parents = append(node.Parents, nodeOf[parent])
-			nodeOf[parent].Children = append(nodeOf[parent].Children, node)
+		node.Parents = slices.Grow(node.Parents, len(d.Parents))
+		for _, above := range d.Parents {
+			parent := byRank[above.Rank]
+			node.Parents = append(node.Parents, parent)
+			parent.Children = append(parent.Children, node)
 		}
-		nodes[i] = node
-		nodeOf[d] = node
-		f.Nodes = append(f.Nodes, node)
-		f.Definitions = append(f.Definitions, d)
-		if node.Embeds {
-			var ok bool
-			if node.Inner, ok = l.expand(f, d.Inner, node, depth+1); !ok {
-				return nil, false
-			}
+		byRank[d.Rank] = node
+		g.nodes = append(g.nodes, node)
+		g.definitions = append(g.definitions, d)
+		if node.Embeds && !g.expandInner(f, d.Inner, node, depth+1) {
+			return false
 		}
 	}
-	return nodes, true
+	return true
+}
+
+func (g *graph) expandInner(f *azkaban.Flow, defs []*azkaban.Definition, outer *flow.Node, depth int) bool {
+	if g.tooDeep(outer.Pos, depth) {
+		return false
+	}
+	if len(defs) == 0 {
+		return true
+	}
+	if size := defs[len(defs)-1].Rank + 1; size > len(g.byRank[depth]) {
+		g.byRank[depth] = slices.Grow(g.byRank[depth][:0], size)[:size]
+	}
+	return g.expand(f, defs, g.byRank[depth], outer, depth)
 }
 
 func parentsOf(d *azkaban.Definition) []*azkaban.Definition { return d.Parents }

@@ -82,7 +82,10 @@ func (j *jobLoader) checkRequiredKeyBOM(job *azkaban.Definition, entry *props.En
 
 // checkASCIIName refuses a name beyond ASCII, which the server decodes differently in a file and in its name.
 func (j *jobLoader) checkASCIIName(job *azkaban.Definition, entry *props.Entry, name string) {
-	if _, pasted := diag.FindLookalike(name); entry.RawUnicode && !props.IsASCII(name) && !pasted {
+	if !entry.RawUnicode || props.IsASCII(name) {
+		return
+	}
+	if _, pasted := diag.FindLookalike(name); !pasted {
 		j.Refuse(diag.RuleServerEncoding, entry.ValuePos,
 			"job %q names %q, which the server reads as Latin-1 and so cannot find", job.Name, name).
 			WithHelp("write it as %s; %s", escaped(name), azkaban.PackHelp).MarkRunnable()

@@ -136,19 +136,13 @@ func (j *jobLoader) dependencyList(job *azkaban.Definition, entry *props.Entry) 
 	if j.CountToLimit(&j.used.dependencies, count, flow.MaxEdges, entry.ValuePos, tooMany, flow.MaxEdges) {
 		return nil
 	}
-	var names []azkaban.Word
-	from := entry.ValuePos
+	names := make([]azkaban.Word, 0, count)
+	places := j.tree.CursorAt(entry.ValuePos)
 	for name := range strings.SplitSeq(entry.Value, ",") {
 		name = java.Trim(name)
 		if name != "" {
-			// Find rescans the line for each name, which is too slow for a huge list: that gets the value's place.
-			const gap, longList = 200, 10_000
-			pos := entry.ValuePos
-			if len(entry.Value) < longList {
-				pos = j.tree.Find(from, name, len(name)+gap)
-				from = diag.Advance(pos, name)
-			}
-			names = append(names, azkaban.Word{Text: name, Pos: pos})
+			const gap = 200
+			names = append(names, azkaban.Word{Text: name, Pos: places.Next(name, len(name)+gap)})
 			j.checkASCIIName(job, entry, name)
 		}
 	}

@@ -18,24 +18,66 @@ func (j *jobLoader) buildFlows() {
 	inFlows := j.sortAcyclic(slices.DeleteFunc(slices.Clone(j.jobs), unreached))
 
 	members := make(map[*azkaban.Definition][]*azkaban.Definition, len(ends))
-	flows := make(map[*azkaban.Definition]*azkaban.Flow, len(ends))
+	lastEnd := make([]*azkaban.Definition, len(inFlows))
 	for _, end := range ends {
-		members[end] = flow.Reachable([]*azkaban.Definition{end}, parentsOf)
-		slices.SortFunc(members[end], func(a, b *azkaban.Definition) int { return a.Rank - b.Rank })
-		flows[end] = &azkaban.Flow{Flow: &flow.Flow{Name: end.Name, Pos: end.Pos}, Defaults: j.defaults}
-		edges := 0
-		for _, member := range members[end] {
-			edges += len(member.Parents)
+		ranks, edges := []int{end.Rank}, 0
+		for i := 0; i < len(ranks); i++ {
+			parents := inFlows[ranks[i]].Parents
+			edges += len(parents)
+			for _, parent := range parents {
+				if lastEnd[parent.Rank] != end {
+					lastEnd[parent.Rank] = end
+					ranks = append(ranks, parent.Rank)
+				}
+			}
 		}
-		if !j.countGraph(flows[end], len(members[end]), edges) {
+		if !j.countListed(end, len(ranks), edges) {
 			return
 		}
+		slices.Sort(ranks)
+		jobs := make([]*azkaban.Definition, len(ranks))
+		for i, rank := range ranks {
+			jobs[i] = inFlows[rank]
+		}
+		members[end] = jobs
 	}
-	// addFlow counts them again, with the embedded flows.
-	j.nodes, j.edges = 0, 0
 	j.embed(inFlows, ends, members)
+	// They are counted again, with the embedded flows.
+	j.used.listedNodes, j.used.listedEdges = 0, 0
+	j.addSharingFlows(ends, members, len(inFlows))
+}
+
+// addSharingFlows makes one node for each of so many jobs, however many flows have it.
+func (j *jobLoader) addSharingFlows(
+	ends []*azkaban.Definition, members map[*azkaban.Definition][]*azkaban.Definition, jobs int,
+) {
+	g := &graph{loader: j.loader}
+	// sizes counts each job's node with the nodes that it embeds, which follow it.
+	byRank, sizes := make([]*flow.Node, jobs), make([]int, jobs)
 	for _, end := range ends {
-		j.addFlow(flows[end], members[end])
+		f := &azkaban.Flow{Flow: &flow.Flow{Name: end.Name, Pos: end.Pos}, Defaults: j.defaults}
+		f.SharesNodes = len(ends) > 1
+		f.Nodes = make([]*flow.Node, 0, len(members[end]))
+		for i, job := range members[end] {
+			if byRank[job.Rank] == nil {
+				if !g.expand(f, members[end][i:i+1], byRank, nil, 0) {
+					return
+				}
+				sizes[job.Rank] = len(g.nodes) - byRank[job.Rank].Index
+			}
+			f.Nodes = append(f.Nodes, g.nodes[byRank[job.Rank].Index:][:sizes[job.Rank]]...)
+		}
+		edges := 0
+		for _, node := range f.Nodes {
+			edges += len(node.Parents)
+		}
+		if !j.countListed(end, len(f.Nodes), edges) {
+			return
+		}
+		j.keep(f)
+	}
+	for _, f := range j.flows {
+		f.Definitions = g.definitions
 	}
 }
 
@@ -79,7 +121,7 @@ func (j *jobLoader) embed(jobs, ends []*azkaban.Definition, members map[*azkaban
 	}
 	embedded := func(end *azkaban.Definition) (flows []*azkaban.Definition) {
 		for _, member := range members[end] {
-			if target[member] != nil {
+			if member.Type == azkaban.TypeFlow && target[member] != nil {
 				flows = append(flows, target[member])
 			}
 		}

@@ -14,6 +14,8 @@ import (
 // usage is how much of each limit a project has used. What an alias or a .properties file repeats counts each time.
 type usage struct {
 	lines, yamlValues, yamlText, conditionText, nodesRead, dependencies, idText int
+	// nodes and edges count a job that flows share once, and the listed ones once for each flow.
+	nodes, edges, listedNodes, listedEdges int
 }
 
 // dropIfExceeded drops the flows of a project that is too large, so that later checks spend no time on them.
@@ -63,13 +65,25 @@ func (l *loader) readCondition(d *azkaban.Definition, text azkaban.Word) bool {
 	return true
 }
 
-// countGraph adds to the project's size, and reports whether that is still within the limits.
-func (l *loader) countGraph(f *azkaban.Flow, nodes, edges int) bool {
-	l.nodes += nodes
-	l.edges += edges
-	if (l.nodes > flow.MaxNodes || l.edges > flow.MaxEdges) && !l.LimitExceeded() {
+// countGraph adds a node to the project's size, and reports whether that is still within the limits.
+func (l *loader) countGraph(f *azkaban.Flow, edges int) bool {
+	l.used.nodes++
+	l.used.edges += edges
+	if (l.used.nodes > flow.MaxNodes || l.used.edges > flow.MaxEdges) && !l.LimitExceeded() {
 		l.RefuseOverLimit(f.Pos, "with flow %q, the project's flows have more than %d nodes or %d dependencies "+
 			"after embedding, which is the limit", f.Name, flow.MaxNodes, flow.MaxEdges)
+	}
+	return !l.LimitExceeded()
+}
+
+// countListed is countGraph for what one of the flows that share jobs has of them.
+func (l *loader) countListed(end *azkaban.Definition, nodes, edges int) bool {
+	l.used.listedNodes += nodes
+	l.used.listedEdges += edges
+	if (l.used.listedNodes > flow.MaxListedNodes || l.used.listedEdges > flow.MaxListedEdges) && !l.LimitExceeded() {
+		l.RefuseOverLimit(end.Pos, "with flow %q, and each shared job counted for every flow that has it, "+
+			"there are more than %d nodes or %d dependencies, which is the limit",
+			end.Name, flow.MaxListedNodes, flow.MaxListedEdges)
 	}
 	return !l.LimitExceeded()
 }

@@ -20,9 +20,11 @@ type loader struct {
 	project *azkaban.Project
 	flows   []*azkaban.Flow
 	used    usage
-	// bytesRead, nodes and edges count towards the limits.
-	bytesRead, nodes, edges int
-	ancestry                azkaban.Ancestry
+	// bytesRead counts towards the limits.
+	bytesRead int
+	// lastChild holds the node that was last linked to each, which shows a dependency that is written twice.
+	lastChild map[*azkaban.Definition]*azkaban.Definition
+	ancestry  azkaban.Ancestry
 }
 
 // Project reads a project. What is wrong with it is in the findings, so there is no error to return.
@@ -30,6 +32,7 @@ type loader struct {
 func Project(tree *flow.Tree, server azkaban.Server) (*azkaban.Project, *diag.Findings) {
 	project := azkaban.NewProject(tree, server)
 	l := &loader{Findings: &diag.Findings{}, tree: tree, project: project, ancestry: azkaban.Ancestry{}}
+	l.lastChild = map[*azkaban.Definition]*azkaban.Definition{}
 	for _, finding := range tree.Findings {
 		l.Add(finding)
 	}
