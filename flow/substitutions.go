@@ -16,6 +16,18 @@ type Substitutions struct {
 	Programs []Substitute
 	// Root is the folder in which the jobs work.
 	Root string
+
+	// programs holds places in Programs, as the first of two that fit wins.
+	programs map[string]int
+}
+
+// NewSubstitutions indexes programs. The caller sets Root.
+func NewSubstitutions(paths Prefixes[Mapping], programs []Substitute) Substitutions {
+	s := Substitutions{Paths: paths, Programs: programs, programs: make(map[string]int, len(programs))}
+	for i, program := range slices.Backward(programs) {
+		s.programs[program.From] = i
+	}
+	return s
 }
 
 // Substitute runs one program in place of another.
@@ -65,12 +77,14 @@ func (s Substitutions) applyToArgs(original []string) []string {
 
 // Replacement returns the words that take the place of a program, or nil.
 func (s Substitutions) Replacement(program string) []string {
-	for _, other := range s.Programs {
-		if other.From == program || other.From == path.Base(program) {
-			return append([]string{other.Local(s.Root)}, other.Args...)
-		}
+	i, found := s.programs[program]
+	if byName, named := s.programs[path.Base(program)]; named && (!found || byName < i) {
+		i, found = byName, true
 	}
-	return nil
+	if !found {
+		return nil
+	}
+	return append([]string{s.Programs[i].Local(s.Root)}, s.Programs[i].Args...)
 }
 
 // replacement is text that takes the place of a script's bytes up to end.

@@ -194,7 +194,7 @@ func (c *invocation) checkRunnable(batch *plan.Batch, o *runOptions) error {
 	if err := checkSettingsRead(batch.Project.Config); err != nil {
 		return err
 	}
-	if err := config.CheckPackedStubs(batch.Project.Source, batch.Stubs.List); err != nil && !o.Stubs.NoConfig {
+	if err := config.CheckPackedStubs(batch.Project.Source, batch.Stubs.List.All); err != nil && !o.Stubs.NoConfig {
 		return err
 	}
 	switch {

@@ -64,7 +64,7 @@ func (t *testRun) prepareTests(project *engine.Project) ([]*scenario.Test, error
 		return nil, err
 	}
 	cannotStart := cmp.Or(
-		checkPlatform(), checkSettingsRead(project.Config), config.CheckPackedStubs(project.Source, stubs.List))
+		checkPlatform(), checkSettingsRead(project.Config), config.CheckPackedStubs(project.Source, stubs.List.All))
 	var tests []*scenario.Test
 	for _, s := range project.Config.Scenarios {
 		name := s.Flow.Text

@@ -4,6 +4,7 @@ package engine
 import (
 	"cmp"
 	"slices"
+	"sync"
 	"time"
 
 	"flowrun/flow"
@@ -40,6 +41,8 @@ type Project struct {
 	driver        driver
 	externalPaths []string
 	learnt        learntScripts
+	// standIns are the same for all runs, but for their Root.
+	standIns func() flow.Substitutions
 	// whole is nil until Whole is called.
 	whole *Project
 }
@@ -124,10 +127,14 @@ func Load(from *source.Source, options Options) *Project {
 func newProject(from *source.Source, options Options) *Project {
 	params, outputs := SplitOutputs(options.Config.RunParams(from, options.Params).Entries())
 	paths := options.Config.Mappings(from, options.Paths)
-	return &Project{
+	p := &Project{
 		Source: from, Config: options.Config, Params: props.RunParams(params), Outputs: outputs,
 		Paths: paths, ByServerPath: flow.ByServerPath(paths), options: options,
 	}
+	p.standIns = sync.OnceValue(func() flow.Substitutions {
+		return flow.NewSubstitutions(p.ByServerPath, p.Config.Substitutes(from))
+	})
+	return p
 }
 
 // CheckVersion returns an error for a server version that the project's engine never had.
@@ -156,16 +163,16 @@ func (p *Project) Scheduler(f *flow.Flow, request Request) runner.Scheduler {
 // Parameters returns the names that the request would still have to define.
 // What some job is said to output is not among them.
 func (p *Project) Parameters(f *flow.Flow, request Request) []string {
-	return slices.DeleteFunc(p.driver.parameters(f, request), func(name string) bool {
-		for _, output := range request.Outputs {
-			if output.Lookup(name) != nil {
-				return true
-			}
-		}
-		return slices.ContainsFunc(p.Config.Stubs, func(stub config.Stub) bool {
-			return slices.ContainsFunc(stub.Output, func(entry props.Entry) bool { return entry.Key == name })
-		})
-	})
+	names := p.driver.parameters(f, request)
+	if len(names) == 0 {
+		return names
+	}
+	given := stubOutputs(p.Config.Stubs)
+	for _, output := range request.Outputs {
+		given = append(given, output.Entries()...)
+	}
+	outputs := props.NewLayer("", given)
+	return slices.DeleteFunc(names, func(name string) bool { return outputs.Lookup(name) != nil })
 }
 
 // IDs returns the id of every node that a run of f may have.
@@ -173,9 +180,17 @@ func (p *Project) IDs(f *flow.Flow) []string {
 	return append(flow.IDs(f.Nodes), p.driver.laterIDs(f, flow.MaxNodes)...)
 }
 
-func (p *Project) allIDs(flows []*flow.Flow) (ids []string) {
+// AllIDs is IDs for several flows, with the id of a node that they share only once.
+func (p *Project) AllIDs(flows []*flow.Flow) (ids []string) {
+	seen := map[*flow.Node]bool{}
 	for _, f := range flows {
-		ids = append(ids, p.IDs(f)...)
+		for _, node := range f.Nodes {
+			if !seen[node] {
+				seen[node] = true
+				ids = append(ids, node.ID)
+			}
+		}
+		ids = append(ids, p.driver.laterIDs(f, flow.MaxNodes)...)
 	}
 	return ids
 }

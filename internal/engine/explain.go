@@ -64,7 +64,7 @@ func (p *Project) Explain(flows []*flow.Flow, job string, request Request) (Expl
 		}
 		return e, nil
 	}
-	return Explanation{}, UnknownJob(job, p.allIDs(flows))
+	return Explanation{}, UnknownJob(job, p.AllIDs(flows))
 }
 
 // mayHave is a search of IDs that follows only the calls which the id names.

@@ -32,9 +32,10 @@ func (p *Project) CheckOutputs(outputs map[string]*props.Layer) error {
 	if len(outputs) == 0 {
 		return nil
 	}
-	ids := p.allIDs(p.Project.Flows)
+	ids := p.AllIDs(p.Project.Flows)
+	isID := setOf(ids)
 	for _, job := range slices.Sorted(maps.Keys(outputs)) {
-		if !slices.Contains(ids, job) {
+		if !isID[job] {
 			return UnknownJob(job, ids)
 		}
 	}
@@ -48,12 +49,12 @@ func (p *Project) dropForeignOutputs() {
 		return
 	}
 	_, shared := SplitOutputs(p.Config.SharedParams())
-	ids := p.allIDs(p.Project.Flows)
+	isID := setOf(p.AllIDs(p.Project.Flows))
 	for job := range given {
-		if slices.Contains(ids, job) {
+		if isID[job] {
 			continue
 		}
-		if shared[job] != nil || slices.Contains(p.Whole().allIDs(p.Whole().Project.Flows), job) {
+		if shared[job] != nil || slices.Contains(p.Whole().AllIDs(p.Whole().Project.Flows), job) {
 			delete(p.Outputs, job)
 		}
 	}

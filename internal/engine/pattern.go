@@ -17,14 +17,10 @@ type JobIndex struct {
 }
 
 // JobIndex covers the nodes of flows.
-func (p *Project) JobIndex(flows ...*flow.Flow) JobIndex { return newJobIndex(p.allIDs(flows)) }
+func (p *Project) JobIndex(flows ...*flow.Flow) JobIndex { return newJobIndex(p.AllIDs(flows)) }
 
 func newJobIndex(ids []string) JobIndex {
-	x := JobIndex{ids, make(map[string]bool, len(ids))}
-	for _, id := range ids {
-		x.has[id] = true
-	}
-	return x
+	return JobIndex{ids, setOf(ids)}
 }
 
 // SplitPatterns cuts lists at their commas, except where a job's own name has one.
@@ -55,7 +51,7 @@ func (p *Project) Match(flows []*flow.Flow, patterns []string) (map[string]bool,
 	if len(patterns) == 0 {
 		return nil, nil
 	}
-	return MatchIDs(p.allIDs(flows), patterns)
+	return MatchIDs(p.AllIDs(flows), patterns)
 }
 
 // MatchIDs is Match among ids.
@@ -66,24 +62,39 @@ func MatchIDs(ids, patterns []string) (map[string]bool, error) {
 // Match is Project.Match.
 func (x JobIndex) Match(patterns ...string) (map[string]bool, error) {
 	picked := map[string]bool{}
+	var globs []stub.Pattern
 	for _, text := range x.Split(patterns...) {
 		// A name may itself hold a star.
 		if x.has[text] {
 			picked[text] = true
-			continue
-		}
-		pattern, found := stub.NewPattern(text), false
-		for _, id := range x.ids {
-			if pattern.Matches(id) {
-				picked[id] = true
-				found = true
-			}
-		}
-		if !found {
-			return nil, UnknownJob(text, x.ids)
+		} else {
+			globs = append(globs, stub.NewPattern(text))
 		}
 	}
+	if len(globs) == 0 {
+		return picked, nil
+	}
+	index, found := stub.IndexPatterns(globs), make([]bool, len(globs))
+	for _, id := range x.ids {
+		for _, i := range index.Candidates(id) {
+			if globs[i].Matches(id) {
+				picked[id] = true
+				found[i] = true
+			}
+		}
+	}
+	if i := slices.Index(found, false); i >= 0 {
+		return nil, UnknownJob(globs[i].Text, x.ids)
+	}
 	return picked, nil
+}
+
+func setOf(ids []string) map[string]bool {
+	set := make(map[string]bool, len(ids))
+	for _, id := range ids {
+		set[id] = true
+	}
+	return set
 }
 
 // UnknownJob is the error for a pattern that matches none of ids.

@@ -69,7 +69,9 @@ func (p *Project) substitutions(request Request) flow.Substitutions {
 	if request.OnServer {
 		return flow.Substitutions{}
 	}
-	return flow.Substitutions{Paths: p.ByServerPath, Programs: p.Config.Substitutes(p.Source), Root: request.Root}
+	substitutions := p.standIns()
+	substitutions.Root = request.Root
+	return substitutions
 }
 
 // NewUUID returns a random one, for Request.UUID.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"maps"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -39,16 +40,15 @@ func (p *Project) publicNames(yield func(string) bool) {
 	for _, scenario := range p.Config.Scenarios {
 		names = append(names, scenario.Name)
 	}
-	seen := map[*flow.Node]bool{}
+	names = append(names, p.AllIDs(p.Project.Flows)...)
+	types := map[string]bool{}
 	for _, f := range p.Project.Flows {
-		names = append(append(names, f.Name), p.driver.laterIDs(f, flow.MaxNodes)...)
+		names = append(names, f.Name)
 		for _, node := range f.Nodes {
-			if !seen[node] {
-				seen[node] = true
-				names = append(names, node.ID, node.Type)
-			}
+			types[node.Type] = true
 		}
 	}
+	names = slices.AppendSeq(names, maps.Keys(types))
 	slices.Values(names)(yield)
 }
 

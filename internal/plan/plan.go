@@ -101,7 +101,7 @@ func (b *Batch) setStubs(flags StubFlags) (err error) {
 		b.NearMisses = b.nearMisses()
 	}
 	b.Request.AssumeInputs = flags.Missing
-	if len(b.Stubs.List) == 0 && !flags.Missing && !flags.Clients {
+	if len(b.Stubs.List.All) == 0 && !flags.Missing && !flags.Clients {
 		given := slices.Sorted(maps.Keys(b.Request.Outputs))
 		b.UnusedOutputs = slices.DeleteFunc(given, func(job string) bool { return b.Request.Skipped[job] })
 	}
@@ -173,7 +173,7 @@ func (r Run) Missed(summary event.Summary) (missed []event.JobResult) {
 // Settings says what is in force for one of the runs.
 func (b *Batch) Settings(request engine.Request) event.Settings {
 	settings := SettingsOf(b.Project.Server, b.Project.Config, request, b.Project.Secrets)
-	settings.Stubs = len(b.Stubs.List)
+	settings.Stubs = len(b.Stubs.List.All)
 	settings.StubMissing = b.Stubs.Missing
 	settings.StubClients = b.Stubs.Clients
 	return settings

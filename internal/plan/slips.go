@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"flowrun/flow"
 	"flowrun/flow/props"
 	"flowrun/internal/config"
 	"flowrun/internal/engine"
@@ -21,32 +20,52 @@ type NearMiss struct {
 }
 
 func (b *Batch) nearMisses() (misses []NearMiss) {
-	for _, given := range b.Project.Config.Stubs {
-		if !given.Shared || given.Job.Text == "" {
+	shared := slices.DeleteFunc(slices.Clone(b.Project.Config.Stubs), func(given config.Stub) bool {
+		return !given.Shared || given.Job.Text == ""
+	})
+	if len(shared) == 0 {
+		return nil
+	}
+	patterns := make([]stub.Pattern, len(shared))
+	for i, given := range shared {
+		patterns[i] = given.Job
+	}
+	matched, _ := matchJobs(patterns, b.Project.AllIDs(b.Project.Project.Flows))
+	if !slices.Contains(matched, false) {
+		return nil
+	}
+	patterns = nil
+	for _, given := range b.Stubs.List.All {
+		if given.Job.Text != "" {
+			patterns = append(patterns, given.Job)
+		}
+	}
+	_, unnamed := matchJobs(patterns, b.Project.AllIDs(b.Flows))
+	for i, given := range shared {
+		if matched[i] {
 			continue
 		}
-		matches := func(f *flow.Flow) bool { return slices.ContainsFunc(b.Project.IDs(f), given.Job.MatchesJob) }
-		if slices.ContainsFunc(b.Project.Project.Flows, matches) {
-			continue
-		}
-		if job := b.meantJob(given.Job.Text); job != "" {
-			misses = append(misses, NearMiss{given, job})
+		if at := slices.IndexFunc(unnamed, func(id string) bool { return nearlyMatches(given.Job.Text, id) }); at >= 0 {
+			misses = append(misses, NearMiss{given, unnamed[at]})
 		}
 	}
 	return misses
 }
 
-// meantJob returns a job that a pattern nearly matches and that no stub names, or "".
-func (b *Batch) meantJob(pattern string) string {
-	for _, f := range b.Flows {
-		for _, id := range b.Project.IDs(f) {
-			names := func(other stub.Stub) bool { return other.Job.Text != "" && other.Job.MatchesJob(id) }
-			if nearlyMatches(pattern, id) && !slices.ContainsFunc(b.Stubs.List, names) {
-				return id
-			}
+// matchJobs says of each pattern whether it matches one of ids, and returns the ids that none matches.
+func matchJobs(patterns []stub.Pattern, ids []string) (matched []bool, unnamed []string) {
+	matched = make([]bool, len(patterns))
+	index := stub.IndexPatterns(patterns)
+	for _, id := range ids {
+		places := slices.DeleteFunc(index.Candidates(id), func(i int) bool { return !patterns[i].MatchesJob(id) })
+		for _, i := range places {
+			matched[i] = true
+		}
+		if len(places) == 0 {
+			unnamed = append(unnamed, id)
 		}
 	}
-	return ""
+	return matched, unnamed
 }
 
 // nearlyMatches allows one slip, as other projects have names that differ by little more: import and export.

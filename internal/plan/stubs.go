@@ -3,6 +3,8 @@ package plan
 import (
 	"errors"
 	"fmt"
+	"iter"
+	"maps"
 	"path"
 	"slices"
 
@@ -29,6 +31,7 @@ type StubFlags struct {
 func Stubs(p *engine.Project, flows []*flow.Flow, request engine.Request, flags StubFlags) (stub.Executor, error) {
 	stubs := stub.Executor{Missing: flags.Missing, Clients: flags.Clients, Outputs: request.Outputs}
 	stubs.Prerequisites.Own = p.OwnFolders(request)
+	var list []stub.Stub
 	for _, flag := range []struct {
 		name     string
 		patterns []string
@@ -43,16 +46,17 @@ func Stubs(p *engine.Project, flows []*flow.Flow, request engine.Request, flags 
 		if err != nil {
 			return stubs, fmt.Errorf("%s: %w", flag.name, err)
 		}
-		stubs.List = append(stubs.List, checked...)
+		list = append(list, checked...)
 	}
 	if !flags.NoConfig {
 		if err := checkConfigStubs(p, request); err != nil {
 			return stubs, err
 		}
 		for _, given := range p.Config.Stubs {
-			stubs.List = append(stubs.List, given.Stub)
+			list = append(list, given.Stub)
 		}
 	}
+	stubs.List = stub.NewList(list)
 	if err := p.CheckOutputs(request.Outputs); err != nil {
 		return stubs, fmt.Errorf("-p JOB:KEY=VALUE: %w", err)
 	}
@@ -65,13 +69,26 @@ func checkConfigStubs(p *engine.Project, request engine.Request) error {
 	if len(own) == 0 {
 		return nil
 	}
-	err := checkCoveredIn(p, own, p.Project.Flows, request)
-	if err != nil && p.Whole() != p {
-		steps := jobSteps(p.Steps, p.Project.Flows, request)
-		steps = append(steps, jobSteps(p.Whole().Steps, p.Whole().Project.Flows, request)...)
-		return checkCovered(own, steps, p.Scripts(request))
+	request.Skipped = nil
+	request.Firing = nil
+	steps := func(yield func(engine.Step) bool) {
+		for step := range p.AllSteps(request) {
+			if !yield(step) {
+				return
+			}
+		}
+		if !p.IsOozie() {
+			return
+		}
+		for _, project := range []*engine.Project{p.Whole(), p} {
+			for step := range stepsOf(project, project.Project.Flows, request) {
+				if !yield(step) {
+					return
+				}
+			}
+		}
 	}
-	return err
+	return checkCovered(own, steps, p.Scripts(request))
 }
 
 // CheckStubs returns the stubs, or an error for the first that no job of flows would get and that is not shared.
@@ -85,56 +102,67 @@ func CheckStubs(
 	if !slices.ContainsFunc(stubs, func(given config.Stub) bool { return !given.Shared }) {
 		return checked, nil
 	}
-	return checked, checkCoveredIn(p, stubs, flows, request)
-}
-
-// checkCoveredIn lists every call of a sub-workflow only if the different ones do not settle it.
-func checkCoveredIn(p *engine.Project, stubs []config.Stub, flows []*flow.Flow, request engine.Request) error {
-	scripts := p.Scripts(request)
-	if checkCovered(stubs, jobSteps(p.DistinctSteps, flows, request), scripts) == nil {
-		return nil
-	}
-	return checkCovered(stubs, jobSteps(p.Steps, flows, request), scripts)
-}
-
-func jobSteps(
-	list func(*flow.Flow, engine.Request) []engine.Step, flows []*flow.Flow, request engine.Request,
-) (steps []engine.Step) {
 	request.Skipped = nil
 	request.Firing = nil
-	for _, f := range flows {
-		steps = append(steps, engine.Flatten(list(f, request))...)
-	}
-	return slices.DeleteFunc(steps, func(step engine.Step) bool { return step.Embeds || step.Control })
+	return checked, checkCovered(stubs, stepsOf(p, flows, request), p.Scripts(request))
 }
 
-func checkCovered(stubs []config.Stub, steps []engine.Step, scripts *engine.Scripts) error {
-	for _, given := range stubs {
-		covers := func(step engine.Step) bool { return given.Covers(step.ID, step.Launch) }
-		coversCalls := func(step engine.Step) bool { return MayCoverCalls(given.Stub, step, scripts.Of(step)) }
-		if !given.Shared && !slices.ContainsFunc(steps, covers) && !slices.ContainsFunc(steps, coversCalls) {
-			return &diag.Problem{Pos: given.Pos, Message: unmatched(given.Stub, steps, scripts).Error()}
+// stepsOf lists every call of a sub-workflow only after the different ones, which mostly settle the matter.
+func stepsOf(p *engine.Project, flows []*flow.Flow, request engine.Request) iter.Seq[engine.Step] {
+	return func(yield func(engine.Step) bool) {
+		for _, list := range []func(*flow.Flow, engine.Request) []engine.Step{p.DistinctSteps, p.Steps} {
+			for _, f := range flows {
+				for _, step := range engine.Flatten(list(f, request)) {
+					if !yield(step) {
+						return
+					}
+				}
+			}
+			if !p.IsOozie() {
+				return
+			}
 		}
 	}
-	return nil
 }
 
-// MayCoverCalls reports whether a job, which has those scripts, names the program of a stub anywhere.
-func MayCoverCalls(given stub.Stub, step engine.Step, scripts []*engine.Script) bool {
-	if given.Program.Text == "" || !given.Job.MatchesJob(step.ID) || !given.Type.Matches(step.Launch.Type) {
-		return false
+// checkCovered takes steps only until each stub has met a job.
+func checkCovered(stubs []config.Stub, steps iter.Seq[engine.Step], scripts *engine.Scripts) error {
+	stubs = slices.DeleteFunc(slices.Clone(stubs), func(given config.Stub) bool { return given.Shared })
+	all := make([]stub.Stub, len(stubs))
+	unmet := make(map[int]bool, len(stubs))
+	for i, given := range stubs {
+		all[i] = given.Stub
+		unmet[i] = true
 	}
-	for word := range step.NamedWords(scripts) {
-		if given.MatchesProgram(word) || path.Base(word) == path.Base(given.Program.Text) {
-			return true
+	list := stub.NewList(all)
+	for step := range jobsAmong(steps) {
+		job := stub.NewJob(step.ID, step.Launch)
+		for _, i := range list.ForJob(job) {
+			if unmet[i] && all[i].Covers(job) {
+				delete(unmet, i)
+			}
+		}
+		words := func(yield func(string) bool) { step.NamedWords(scripts.Of(step))(yield) }
+		for _, i := range list.ForWords(step.ID, step.Launch.Type, words) {
+			delete(unmet, i)
+		}
+		if len(unmet) == 0 {
+			return nil
 		}
 	}
-	return false
+	first := stubs[slices.Min(slices.Collect(maps.Keys(unmet)))]
+	return &diag.Problem{Pos: first.Pos, Message: unmatched(first.Stub, jobsAmong(steps), scripts).Error()}
 }
 
-func unmatched(given stub.Stub, steps []engine.Step, scripts *engine.Scripts) error {
+func jobsAmong(steps iter.Seq[engine.Step]) iter.Seq[engine.Step] {
+	return func(yield func(engine.Step) bool) {
+		steps(func(step engine.Step) bool { return step.Embeds || step.Control || yield(step) })
+	}
+}
+
+func unmatched(given stub.Stub, steps iter.Seq[engine.Step], scripts *engine.Scripts) error {
 	var ids, types, programs []string
-	for _, step := range steps {
+	for step := range steps {
 		ids, types = append(ids, step.ID), append(types, step.Node.Type)
 		programs = append(programs, step.ScriptClients(scripts.Of(step))...)
 		for _, command := range slices.Concat(step.Original, step.Commands) {

@@ -25,7 +25,7 @@ type Test struct {
 	project *engine.Project
 	flow    *flow.Flow
 	request engine.Request
-	stubs   []stub.Stub
+	stubs   stub.List
 }
 
 // Prepare checks a scenario against the project. request holds what all scenarios share.
@@ -135,6 +135,6 @@ func (t *Test) setStubs() error {
 	for _, shared := range t.project.Config.Stubs {
 		first = append(first, shared.Stub)
 	}
-	t.stubs = slices.Concat(first, []stub.Stub{{Source: "as every job of a scenario is"}})
+	t.stubs = stub.NewList(append(first, stub.Stub{Source: "as every job of a scenario is"}))
 	return err
 }

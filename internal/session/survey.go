@@ -51,13 +51,17 @@ func (s surveyor) survey(f *flow.Flow, request engine.Request) survey {
 	result := survey{graph: make([]record.Node, 0, len(top)), steps: make([]engine.Step, 0, len(top))}
 	result.addNodes(top, "")
 	marked := map[string]engine.Step{}
-	if len(s.stubs.List) > 0 || s.stubs.Missing || s.stubs.Clients {
+	if len(s.stubs.List.All) > 0 || s.stubs.Missing || s.stubs.Clients {
 		plan.MarkStubsAndMissing(engine.Plan{Steps: top}, s.project.Tree, s.stubs, request)
 		for _, step := range engine.Flatten(top) {
 			marked[step.ID] = step
 		}
 	}
 	scripts := s.project.Scripts(request)
+	replacements := map[string][]int{}
+	for i, replaced := range s.project.Config.Programs {
+		replacements[path.Base(replaced.Name)] = append(replacements[path.Base(replaced.Name)], i)
+	}
 	// inert are the nodes in which nothing starts.
 	inert := map[string]bool{}
 	for i := range result.steps {
@@ -69,7 +73,7 @@ func (s surveyor) survey(f *flow.Flow, request engine.Request) survey {
 		if step.Embeds || step.Control {
 			continue
 		}
-		node.Inputs = s.inputs(*step, scripts.Of(*step))
+		node.Inputs = s.inputs(*step, scripts.Of(*step), replacements)
 		emulated := (s.stubs.Missing || s.stubs.Clients) && !skipped[node.ID] && step.RunsFsShell()
 		result.startsJobs = result.startsJobs || emulated || !inert[node.ID] && doesSomething(step.Launch)
 	}
@@ -96,17 +100,20 @@ func (s *survey) addNodes(steps []engine.Step, outer string) {
 	}
 }
 
-func (s surveyor) inputs(step engine.Step, scripts []*engine.Script) record.Inputs {
+// inputs takes the places of the replaced programs, by their base names.
+func (s surveyor) inputs(step engine.Step, scripts []*engine.Script, replacements map[string][]int) record.Inputs {
 	command := slices.Concat([]string{step.Launch.Type, step.Dir}, step.Effects)
 	for _, c := range step.Commands {
 		command = append(append(command, "\n"), c.Args...)
 	}
-	programs := step.ScriptPrograms(scripts)
-	for _, replaced := range s.project.Config.Programs {
-		isReplaced := func(name string) bool { return path.Base(name) == path.Base(replaced.Name) }
-		if slices.ContainsFunc(programs, isReplaced) {
-			command = append(append(command, replaced.Name), replaced.Args...)
-		}
+	var places []int
+	for _, program := range step.ScriptPrograms(scripts) {
+		places = append(places, replacements[path.Base(program)]...)
+	}
+	slices.Sort(places)
+	for _, i := range slices.Compact(places) {
+		replaced := s.project.Config.Programs[i]
+		command = append(append(command, replaced.Name), replaced.Args...)
 	}
 	inputs := record.Inputs{
 		Command: digest(command), Env: digest(s.environment(step, scripts)),
@@ -157,10 +164,9 @@ func (s surveyor) callStubs(step engine.Step, scripts []*engine.Script) (answers
 	if s.stubs.Missing || s.stubs.Clients {
 		answers = append(answers, "automatic")
 	}
-	for _, given := range s.stubs.List {
-		if plan.MayCoverCalls(given, step, scripts) {
-			answers = append(answers, given.Program.Text, given.Contains, strconv.Itoa(given.Fail), given.Printed())
-		}
+	for _, i := range s.stubs.List.ForWords(step.ID, step.Launch.Type, step.NamedWords(scripts)) {
+		given := s.stubs.List.All[i]
+		answers = append(answers, given.Program.Text, given.Contains, strconv.Itoa(given.Fail), given.Printed())
 	}
 	return answers
 }

@@ -5,7 +5,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"flowrun/flow/shell"
 	"flowrun/runner/event"
@@ -25,7 +24,7 @@ func CallOf(args []string, read func(name string) string) event.Call {
 
 // StubsCalls reports whether any program is stubbed although this machine may have it.
 func (s Executor) StubsCalls() bool {
-	return s.Clients || slices.ContainsFunc(s.List, Stub.isForProgram)
+	return s.Clients || s.List.stubsCalls
 }
 
 func (s Stub) isForProgram() bool { return s.Program.Text != "" && !s.Real }
@@ -44,14 +43,16 @@ func (s Stub) coversCalls(job, jobType, program string) bool {
 
 // MayStubCall reports whether some call of a program is stubbed in a job, whatever this machine has.
 func (s Executor) MayStubCall(job, jobType, program string) bool {
+	covers := func(i int) bool { return s.List.All[i].coversCalls(job, jobType, program) }
 	return s.Clients && shell.IsClient(program) ||
-		slices.ContainsFunc(s.List, func(stub Stub) bool { return stub.coversCalls(job, jobType, program) })
+		s.List.stubsCalls && slices.ContainsFunc(s.List.forPrograms(job, jobType, program), covers)
 }
 
 // ForCall returns the stub for a call, whose program goes by any of names.
 // Unlike for a job, a stub that is Real does not end the search: it lets the script run, not its clients.
 func (s Executor) ForCall(job, jobType string, call event.Call, names ...string) (Stub, bool) {
-	for _, stub := range s.List {
+	for _, i := range s.List.forPrograms(job, jobType, names...) {
+		stub := s.List.All[i]
 		covers := func(name string) bool { return stub.coversCalls(job, jobType, name) }
 		if slices.ContainsFunc(names, covers) && call.Contains(stub.Contains) {
 			return stub, true
@@ -65,25 +66,30 @@ func (s Executor) ProgramNames() (names []string) {
 	if s.Clients {
 		names = shell.Clients()
 	}
-	installed := sync.OnceValue(func() []string {
-		all := shell.Clients()
-		for _, dir := range s.Prerequisites.Path {
-			entries, _ := os.ReadDir(dir)
-			for _, entry := range entries {
-				all = append(all, entry.Name())
-			}
-		}
-		return all
-	})
-	for _, stub := range s.List {
+	var globs []Pattern
+	for _, stub := range s.List.All {
 		switch base := path.Base(stub.Program.Text); {
 		case !stub.isForProgram():
 		case !strings.ContainsAny(base, "*?"):
 			names = append(names, base)
 		default:
-			names = append(names, slices.DeleteFunc(slices.Clone(installed()), func(name string) bool {
-				return !stub.Program.Matches(name)
-			})...)
+			globs = append(globs, stub.Program)
+		}
+	}
+	if len(globs) == 0 {
+		return names
+	}
+	installed := shell.Clients()
+	for _, dir := range s.Prerequisites.Path {
+		entries, _ := os.ReadDir(dir)
+		for _, entry := range entries {
+			installed = append(installed, entry.Name())
+		}
+	}
+	index := IndexPatterns(globs)
+	for _, name := range installed {
+		if slices.ContainsFunc(index.Candidates(name), func(i int) bool { return globs[i].Matches(name) }) {
+			names = append(names, name)
 		}
 	}
 	return names

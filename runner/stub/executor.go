@@ -20,8 +20,7 @@ import (
 // A stub only gives a result, so retries, conditions and failures follow the engine's own rules.
 type Executor struct {
 	Real runner.Executor
-	// List is searched in order.
-	List []Stub
+	List List
 	// Missing also stubs each job that lacks something of its Prerequisites.
 	Missing       bool
 	Prerequisites Prerequisites
@@ -35,9 +34,11 @@ type Executor struct {
 
 // Choose returns the stub for a job, if it has one.
 func (s Executor) Choose(job string, l flow.Launch) (Stub, bool) {
-	for _, stub := range s.List {
+	sought := NewJob(job, l)
+	for _, i := range s.List.ForJob(sought) {
+		stub := s.List.All[i]
 		// A sub-workflow is stubbed as a whole only by name or type, and otherwise action by action.
-		if stub.Covers(job, l) && (!l.StartsFlow || stub.Job.Text == job || stub.Type.Text == l.Type) {
+		if stub.Covers(sought) && (!l.StartsFlow || stub.Job.Text == job || stub.Type.Text == l.Type) {
 			if stub.Real {
 				break
 			}

@@ -3,6 +3,7 @@ package stub
 
 import (
 	"slices"
+	"sync"
 
 	"flowrun/flow"
 	"flowrun/flow/props"
@@ -31,20 +32,53 @@ type Stub struct {
 	Real bool
 }
 
+// Job is one for which a stub is sought. It reads its commands once, however many stubs are tried.
+type Job struct {
+	id       string
+	launch   flow.Launch
+	commands func() []command
+}
+
+type command struct {
+	programs []string
+	// calls are the forms of the command, with their SQL.
+	calls func() []event.Call
+}
+
+// NewJob reads nothing yet.
+func NewJob(id string, l flow.Launch) Job {
+	return Job{id, l, sync.OnceValue(func() (commands []command) {
+		for _, c := range slices.Concat(l.Original, l.Commands) {
+			calls := sync.OnceValue(func() []event.Call { return callsOf(l, c) })
+			commands = append(commands, command{shell.Programs(c.Args), calls})
+		}
+		return commands
+	})}
+}
+
+func callsOf(l flow.Launch, c flow.Command) (calls []event.Call) {
+	// Text that is to be in one call of an inline script can only be looked for as that call is made.
+	if shell.InlineScript(c.Args) >= 0 {
+		return nil
+	}
+	for _, args := range [][]string{c.Args, c.Bare} {
+		if args != nil {
+			calls = append(calls, callIn(l, args))
+		}
+	}
+	return calls
+}
+
 // Covers reports whether the stub is for a whole job.
 // A program matches as the server has it or as it is here, by path or by name.
-func (s Stub) Covers(job string, l flow.Launch) bool {
-	if !s.Job.MatchesJob(job) || !s.Type.Matches(l.Type) {
+func (s Stub) Covers(job Job) bool {
+	if !s.Job.MatchesJob(job.id) || !s.Type.Matches(job.launch.Type) {
 		return false
 	}
-	if s.Program.Text == "" {
-		return true
-	}
-	return slices.ContainsFunc(slices.Concat(l.Original, l.Commands), func(c flow.Command) bool {
-		// Text that is to be in one call of an inline script can only be looked for as that call is made.
-		contains := func(args []string) bool { return args != nil && callIn(l, args).Contains(s.Contains) }
-		return slices.ContainsFunc(shell.Programs(c.Args), s.MatchesProgram) &&
-			(s.Contains == "" || shell.InlineScript(c.Args) < 0 && (contains(c.Args) || contains(c.Bare)))
+	contains := func(call event.Call) bool { return call.Contains(s.Contains) }
+	return s.Program.Text == "" || slices.ContainsFunc(job.commands(), func(c command) bool {
+		return slices.ContainsFunc(c.programs, s.MatchesProgram) &&
+			(s.Contains == "" || slices.ContainsFunc(c.calls(), contains))
 	})
 }
 
