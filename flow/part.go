@@ -1,11 +1,15 @@
 package flow
 
+import "flowrun/flow/props"
+
 // Part is a flow or one of its nodes as it is written, in a form in which two versions can be compared.
 type Part struct {
 	// Job is "" for the flow itself. Outer is the node that holds this one, or "".
 	Job, Outer string
-	// Node, if set, is the same in each flow that shares it, and so are the Facts.
-	Node *Node
+	// Own, if set, is the job's own file, and stands for the job in all the places that have it.
+	// Written then says all that decides its Facts, besides the flows around it.
+	Own     *props.Layer
+	Written func() Facts
 	// Facts says all that decides what it does, by names that a person can read. The clock and paths of a run
 	// are not filled in. It is a function so that only one node's inherited properties are held at a time.
 	Facts func() Facts

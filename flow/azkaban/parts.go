@@ -20,9 +20,13 @@ func (f *Flow) Parts(files map[string]bool) []flow.Part {
 	run := &Run{}
 	top := props.Stack{}.WithOverrides(f.Defaults, f.Config)
 	for _, node := range f.Nodes {
-		part := flow.Part{Job: node.ID, Node: node, Facts: func() flow.Facts {
+		part := flow.Part{Job: node.ID, Facts: func() flow.Facts {
 			return f.nodeFacts(node, f.WrittenProps(node, top, run))
 		}}
+		if d := f.Definition(node); f.SharesNodes {
+			part.Own = d.Own
+			part.Written = func() flow.Facts { return f.writtenFacts(d) }
+		}
 		if node.Outer != nil {
 			part.Outer = node.Outer.ID
 		}
@@ -44,6 +48,20 @@ func (f *Flow) facts() flow.Facts {
 		for name, value := range f.Trigger.Waits {
 			facts["trigger "+name] = value
 		}
+	}
+	return facts
+}
+
+// writtenFacts keeps a job's own properties apart from its folder's, as an embedding job's come between the two.
+func (f *Flow) writtenFacts(d *Definition) flow.Facts {
+	facts := propertyFacts(d.Shared)
+	for key, value := range propertyFacts(props.Stack{d.Own}) {
+		facts["own "+key] = value
+	}
+	facts["release"] = f.Project.Release.String()
+	facts["working directory"] = d.Dir
+	for _, parent := range d.Parents {
+		facts["parent "+parent.Name] = ""
 	}
 	return facts
 }

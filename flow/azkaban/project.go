@@ -28,8 +28,11 @@ type Project struct {
 	Server Server
 	// Release is the Server's.
 	Release release.Release
-	flows   []*Flow
-	code    map[string][]string
+	// SameAs is by the Index of the nodes that flows share. It holds the first node of the same job that resolves
+	// alike but for its id and flow, which may be the node itself.
+	SameAs []*flow.Node
+	flows  []*Flow
+	code   map[string][]string
 }
 
 // Flow is a runnable flow with the definitions of its nodes.
@@ -106,9 +109,7 @@ func (f *Flow) withOwnNodes() *Flow {
 	own.Definitions, own.UndefinedNames = make([]*Definition, len(f.Nodes)), make([][]string, len(f.Nodes))
 	for i, node := range f.Nodes {
 		own.Definitions[i] = f.Definition(node)
-		if f.UndefinedNames != nil {
-			own.UndefinedNames[i] = f.UndefinedNames[node.Index]
-		}
+		own.UndefinedNames[i] = f.undefinedNames(node)
 	}
 	return &own
 }

@@ -131,7 +131,7 @@ func (f *Flow) JobProps(node *flow.Node, stack props.Stack, run *Run, attempt in
 		KeyJVMArgs, jvmArgs,
 	}
 	if node.Outer != nil {
-		pairs = append(pairs, "azkaban.flow.nested.path", node.ID)
+		pairs = append(pairs, keyNestedPath, node.ID)
 	}
 	if stack.Lookup(KeyWorkingDir) == nil {
 		pairs = append(pairs, KeyWorkingDir, dir)
@@ -148,6 +148,7 @@ const (
 	KeyWorkingDir = "working.dir"
 	KeyProxyUser  = "user.to.proxy"
 	keyOutNodes   = "azkaban.job.outnodes"
+	keyNestedPath = "azkaban.flow.nested.path"
 )
 
 func (f *Flow) workingDir(node *flow.Node, run *Run) string {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"flowrun/flow"
 	"flowrun/flow/props"
 )
 
@@ -34,14 +35,31 @@ func IsServerKey(key string) bool {
 	})
 }
 
-// DiffersByFlow reports whether a job refers to one of the built-in properties that differ between its flows.
-func DiffersByFlow(stack props.Stack) bool {
+// DiffersByFlow reports whether a job's commands, environment or folder may depend on which flow it is in.
+func (f *Flow) DiffersByFlow(node *flow.Node, stack props.Stack, run *Run) bool {
+	const key, marker = "azkaban.flow.flowid", "flowrun_any_flow"
+	readsName := false
 	for entry := range stack.WithReferences() {
-		if strings.Contains(entry.Value, "azkaban.flow.flowid") || strings.Contains(entry.Value, keyOutNodes) {
+		if strings.Contains(entry.Value, keyOutNodes) || strings.Contains(entry.Value, keyNestedPath) {
 			return true
 		}
+		readsName = readsName || strings.Contains(entry.Value, key)
 	}
-	return false
+	if !readsName {
+		return false
+	}
+	// Many jobs only inherit a text with the flow's name, such as that of an alert.
+	stack = f.JobProps(node, stack.WithOverrides(f.Project.builtIns(key, marker)), run, 0)
+	launch := f.Launch(node, stack, run, f.Files(run))
+	texts := append([]string{launch.Dir}, launch.Env...)
+	for _, command := range launch.Commands {
+		texts = append(texts, command.Args...)
+	}
+	for _, expression := range launch.Values.Expressions {
+		texts = append(texts, expression.Source)
+	}
+	return launch.Problem != nil ||
+		slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, marker) })
 }
 
 // pluginKeys are those that a job type reads, or nil for one whose keys are not known.

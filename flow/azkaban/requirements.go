@@ -29,7 +29,7 @@ func (f *Flow) Parameters(params *props.Layer, included func(*flow.Node) bool) [
 	names := []string{}
 	seen := map[string]bool{}
 	for _, node := range f.Nodes {
-		for _, name := range f.UndefinedNames[node.Index] {
+		for _, name := range f.undefinedNames(node) {
 			if !seen[name] && params.Lookup(name) == nil && included(node) {
 				seen[name] = true
 				names = append(names, name)
@@ -40,10 +40,18 @@ func (f *Flow) Parameters(params *props.Layer, included func(*flow.Node) bool) [
 	return names
 }
 
+// undefinedNames knows of none in a project that was not checked.
+func (f *Flow) undefinedNames(node *flow.Node) []string {
+	if f.UndefinedNames == nil {
+		return nil
+	}
+	return f.UndefinedNames[node.Index]
+}
+
 // IsParameter reports whether a job with no parents needs a name, which then cannot be some parent's output.
 func (f *Flow) IsParameter(name string) bool {
 	for _, node := range f.Nodes {
-		needs := f.UndefinedNames[node.Index]
+		needs := f.undefinedNames(node)
 		for node != nil && len(node.Parents) == 0 {
 			node = node.Outer
 		}

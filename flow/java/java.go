@@ -35,8 +35,11 @@ func DaysIn(year int, month time.Month) int {
 // HashCode is String.hashCode, which decides the order of a HashMap's keys.
 func HashCode(s string) int32 {
 	var hash int32
-	for _, unit := range utf16.Encode([]rune(s)) {
-		hash = 31*hash + int32(unit)
+	var units [2]uint16
+	for _, char := range s {
+		for _, unit := range utf16.AppendRune(units[:0], char) {
+			hash = 31*hash + int32(unit)
+		}
 	}
 	return hash
 }

@@ -72,8 +72,8 @@ type comparison struct {
 	// changed holds the pairs of sub-workflows that were compared, and nodes counts what was in them.
 	changed map[[2]flow.Called]bool
 	nodes   int
-	// equal holds the old and new node of each job that is unchanged, as many flows may share it.
-	equal map[[2]*flow.Node]bool
+	// writtenAlike caches the comparison of a job that is in many places, by its old and new file.
+	writtenAlike map[[2]*props.Layer]bool
 }
 
 // Compare lists what differs: flow by flow, then schedules and parameters, then files.
@@ -87,7 +87,7 @@ func Compare(before, after Side) []Change {
 func Check(before, after Side) ([]Change, error) {
 	c := &comparison{old: newVersion(before), new: newVersion(after), common: map[place]bool{}}
 	c.changed = map[[2]flow.Called]bool{}
-	c.equal = map[[2]*flow.Node]bool{}
+	c.writtenAlike = map[[2]*props.Layer]bool{}
 	for _, name := range keysOf(c.old.parts, c.new.parts) {
 		c.compareFlow(name, c.old.parts[name], c.new.parts[name])
 	}
@@ -162,6 +162,8 @@ func (c *comparison) compareParts(name string, before, after []flow.Part) {
 		left[part.Job] = part
 	}
 	var top pair
+	// unchanged marks the parts that are written as they were, with all that is around them.
+	unchanged := map[string]bool{}
 	for _, part := range after {
 		at := place{name, part.Job}
 		old, existed := left[part.Job]
@@ -173,16 +175,16 @@ func (c *comparison) compareParts(name string, before, after []flow.Part) {
 			continue
 		}
 		c.common[at] = true
-		nodes := [2]*flow.Node{old.Node, part.Node}
-		if c.equal[nodes] && top.changed == 0 {
+		if unchanged[part.Outer] && old.Outer == part.Outer && c.isWrittenAlike(old, part) {
+			unchanged[part.Job] = true
 			continue
 		}
 		own := pair{old: old.Facts(), new: part.Facts()}
 		own.changed = c.compareFacts(at, "", own.old, own.new)
-		c.equal[nodes] = part.Node != nil && own.changed == 0
 		switch {
 		case part.Job == "":
 			top = own
+			unchanged[""] = own.changed == 0
 		case part.Outer == "":
 			c.addConsequences(at, own, top)
 		default:
@@ -197,6 +199,17 @@ func (c *comparison) compareParts(name string, before, after []flow.Part) {
 			c.add(place{name, part.Job}, Change{What: "job", Before: summary(part.Facts())})
 		}
 	}
+}
+
+func (c *comparison) isWrittenAlike(before, after flow.Part) bool {
+	if before.Own == nil || after.Own == nil {
+		return false
+	}
+	key := [2]*props.Layer{before.Own, after.Own}
+	if _, known := c.writtenAlike[key]; !known {
+		c.writtenAlike[key] = maps.Equal(before.Written(), after.Written())
+	}
+	return c.writtenAlike[key]
 }
 
 func jobList(parts []flow.Part) *string {

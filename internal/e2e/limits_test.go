@@ -75,10 +75,7 @@ func TestPastALimit(t *testing.T) {
 				with(40, jobs, numbered("type=flow\nflow.name=j%[2]d\ndependencies=k%[1]d")).
 				with(40, numbered("k%[1]d.job"), numbered("type=flow\nflow.name=j%[2]d"))
 		}},
-		{"a chain with many ends", "more than 200000 nodes", func() entries {
-			return entries{"j500.job": noopJob}.with(500, jobs, numbered(noopJob+"dependencies=j%[2]d")).
-				with(500, numbered("end%[1]d.job"), numbered(noopJob+"dependencies=j0"))
-		}},
+		{"a chain with many ends", "more than 5000000 nodes", func() entries { return reportsAfterChain(2300) }},
 		{"inherited dependencies", "more than 2000000 dependencies", func() entries {
 			return entries{"a.properties": "dependencies=" + repeat(",", 100_000)}.with(20, jobs, numbered(noopJob))
 		}},

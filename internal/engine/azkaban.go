@@ -20,6 +20,7 @@ func (p *Project) loadAzkaban(options Options) {
 	loaded, found := load.Project(p.Source.Tree, p.Config.Azkaban)
 	checked := lint.Check(loaded, found, p.Params, p.Config.Supplied, p.Paths)
 	loaded.Findings = checked.Findings
+	loaded.SameAs = checked.SameAs
 	for f, needs := range checked.UndefinedNames {
 		f.UndefinedNames = needs
 	}
@@ -68,57 +69,6 @@ func (d azkabanDriver) steps(f *flow.Flow, request Request) []Step {
 		steps[i] = Step{Node: node, Launch: launch, Skipped: skipped, readsAnything: azkaban.ReadsAnyKey(launch.Type)}
 	}
 	return steps
-}
-
-// sharedSteps is AllSteps for flows that share nodes.
-func (d azkabanDriver) sharedSteps(request Request, yield func(Step, []*flow.Flow) bool) {
-	type sharedJob struct {
-		// places are those of the node in each of flows.
-		flows  []*flow.Flow
-		places []int32
-	}
-	settings := d.settings(request)
-	settings.IgnoreConditions = true
-	resolve := func(f *azkaban.Flow, node *flow.Node) Step {
-		launch := scheduler.Resolve(f, node, &settings)
-		return Step{Node: node, Launch: launch, readsAnything: azkaban.ReadsAnyKey(launch.Type)}
-	}
-	inFlow := func(job *sharedJob, i int) bool {
-		own := d.Flow(job.flows[i])
-		return yield(resolve(own, own.Nodes[job.places[i]]), job.flows[i:i+1])
-	}
-	jobs := make([]sharedJob, len(d.Loaded(d.Flows[0]).Definitions))
-	for _, f := range d.Flows {
-		for i, node := range f.Nodes {
-			job := &jobs[node.Index]
-			job.flows, job.places = append(job.flows, f), append(job.places, int32(i))
-		}
-	}
-	// The repeats come last, as a caller may stop early.
-	var differing []*sharedJob
-	for _, f := range d.Flows {
-		loaded := d.Loaded(f)
-		top := loaded.FlowProps(&settings.Run)
-		for _, node := range f.Nodes {
-			switch job := &jobs[node.Index]; {
-			case job.flows[0] != f || node.Embeds:
-			case azkaban.DiffersByFlow(loaded.WrittenProps(node, top, &settings.Run)):
-				differing = append(differing, job)
-				if !inFlow(job, 0) {
-					return
-				}
-			case !yield(resolve(loaded, node), job.flows):
-				return
-			}
-		}
-	}
-	for _, job := range differing {
-		for i := 1; i < len(job.flows); i++ {
-			if !inFlow(job, i) {
-				return
-			}
-		}
-	}
 }
 
 func (d azkabanDriver) parameters(f *flow.Flow, request Request) []string {

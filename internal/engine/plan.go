@@ -64,9 +64,7 @@ func (p *Project) AllSteps(request Request) iter.Seq2[Step, []*flow.Flow] {
 		flows := p.Project.Flows
 		if d, ok := p.driver.(azkabanDriver); ok && len(flows) > 0 && d.Loaded(flows[0]).SharesNodes {
 			request.substitutions = p.substitutions(request)
-			d.sharedSteps(request, func(step Step, holders []*flow.Flow) bool {
-				return yield(p.learnSteps([]Step{step}, request)[0], holders)
-			})
+			p.sharedSteps(d, request, yield)
 			return
 		}
 		for i, f := range flows {

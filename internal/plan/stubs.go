@@ -143,7 +143,7 @@ func checkCovered(stubs []config.Stub, steps iter.Seq[engine.Step], scripts *eng
 			}
 		}
 		words := func(yield func(string) bool) { step.NamedWords(scripts.Of(step))(yield) }
-		for _, i := range list.ForWords(step.ID, step.Launch.Type, words) {
+		for _, i := range list.Places(list.ForWords(step.ID, step.Launch.Type, words)...) {
 			delete(unmet, i)
 		}
 		if len(unmet) == 0 {

@@ -3,6 +3,7 @@ package session
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -62,6 +63,7 @@ func (s surveyor) survey(f *flow.Flow, request engine.Request) survey {
 	for i, replaced := range s.project.Config.Programs {
 		replacements[path.Base(replaced.Name)] = append(replacements[path.Base(replaced.Name)], i)
 	}
+	callStubs := map[string]string{}
 	// inert are the nodes in which nothing starts.
 	inert := map[string]bool{}
 	for i := range result.steps {
@@ -73,7 +75,9 @@ func (s surveyor) survey(f *flow.Flow, request engine.Request) survey {
 		if step.Embeds || step.Control {
 			continue
 		}
-		node.Inputs = s.inputs(*step, scripts.Of(*step), replacements)
+		used := scripts.Of(*step)
+		node.Inputs = s.inputs(*step, used, replacements)
+		node.Inputs.CallStubs = s.callStubs(*step, used, callStubs)
 		emulated := (s.stubs.Missing || s.stubs.Clients) && !skipped[node.ID] && step.RunsFsShell()
 		result.startsJobs = result.startsJobs || emulated || !inert[node.ID] && doesSomething(step.Launch)
 	}
@@ -115,10 +119,7 @@ func (s surveyor) inputs(step engine.Step, scripts []*engine.Script, replacement
 		replaced := s.project.Config.Programs[i]
 		command = append(append(command, replaced.Name), replaced.Args...)
 	}
-	inputs := record.Inputs{
-		Command: digest(command), Env: digest(s.environment(step, scripts)),
-		CallStubs: digest(s.callStubs(step, scripts)),
-	}
+	inputs := record.Inputs{Command: digest(command), Env: digest(s.environment(step, scripts))}
 	for _, script := range scripts {
 		if inputs.Scripts == nil {
 			inputs.Scripts = make(map[string]string, len(scripts))
@@ -159,16 +160,23 @@ func (s surveyor) environment(step engine.Step, scripts []*engine.Script) []stri
 	return pairs
 }
 
-// callStubs lists what may answer the calls inside a job.
-func (s surveyor) callStubs(step engine.Step, scripts []*engine.Script) (answers []string) {
+// callStubs returns a digest of what may answer the calls inside a job. known holds those so far, by their groups.
+func (s surveyor) callStubs(step engine.Step, scripts []*engine.Script, known map[string]string) string {
+	groups := s.stubs.List.ForWords(step.ID, step.Launch.Type, step.NamedWords(scripts))
+	key := fmt.Sprint(groups)
+	if sum, found := known[key]; found {
+		return sum
+	}
+	var answers []string
 	if s.stubs.Missing || s.stubs.Clients {
 		answers = append(answers, "automatic")
 	}
-	for _, i := range s.stubs.List.ForWords(step.ID, step.Launch.Type, step.NamedWords(scripts)) {
+	for _, i := range s.stubs.List.Places(groups...) {
 		given := s.stubs.List.All[i]
 		answers = append(answers, given.Program.Text, given.Contains, strconv.Itoa(given.Fail), given.Printed())
 	}
-	return answers
+	known[key] = digest(answers)
+	return known[key]
 }
 
 // stubResult lists what the job's stub answers.

@@ -2,6 +2,7 @@
 package event
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -167,8 +168,11 @@ type Call struct {
 
 // Contains reports whether text is in the call's arguments, joined by spaces, or in its SQL.
 func (c Call) Contains(text string) bool {
-	return strings.Contains(c.SQL, text) || strings.Contains(strings.Join(c.Args, " "), text)
+	return slices.ContainsFunc(c.Texts(), func(own string) bool { return strings.Contains(own, text) })
 }
+
+// Texts returns what Contains searches.
+func (c Call) Texts() []string { return []string{c.SQL, strings.Join(c.Args, " ")} }
 
 // Level is how much a Note matters.
 type Level string

@@ -74,8 +74,10 @@ func (x Index) Candidates(names ...string) []int {
 
 // List is stubs in the order in which they are tried. The zero value has none.
 type List struct {
-	All   []Stub
-	index Index
+	All []Stub
+	// groups hold the places in All of the stubs with the same patterns. They are the items of index.
+	groups [][]int
+	index  Index
 	// hasPrograms means that some stub names a program, and stubsCalls that such a one is not Real.
 	hasPrograms, stubsCalls bool
 }
@@ -83,14 +85,23 @@ type List struct {
 // NewList indexes stubs.
 func NewList(stubs []Stub) List {
 	list := List{All: stubs, stubsCalls: slices.ContainsFunc(stubs, Stub.isForProgram)}
-	items := make([][]string, len(stubs))
+	var items [][]string
+	groupOf := map[[3]string]int{}
 	for i, s := range stubs {
-		items[i] = []string{s.Job.Text, s.Type.Text}
+		key := [3]string{s.Job.Text, s.Type.Text, s.Program.Text}
+		if group, known := groupOf[key]; known {
+			list.groups[group] = append(list.groups[group], i)
+			continue
+		}
+		groupOf[key] = len(items)
+		list.groups = append(list.groups, []int{i})
+		texts := []string{s.Job.Text, s.Type.Text}
 		if s.Program.Text != "" {
 			list.hasPrograms = true
 			// A stub for a path also covers the bare name.
-			items[i] = append(items[i], path.Base(s.Program.Text))
+			texts = append(texts, path.Base(s.Program.Text))
 		}
+		items = append(items, texts)
 	}
 	list.index = newIndex(items)
 	return list
@@ -108,10 +119,19 @@ func (l List) ForJob(job Job) []int {
 }
 
 func (l List) forPrograms(job, jobType string, programs ...string) []int {
-	return l.index.Candidates(append([]string{job, jobType}, programs...)...)
+	return l.Places(l.index.Candidates(append([]string{job, jobType}, programs...)...)...)
 }
 
-// ForWords returns, in order, the places in All of the stubs for a job whose program is among the job's words.
+// Places returns, in order, those in All of the stubs in groups.
+func (l List) Places(groups ...int) (places []int) {
+	for _, group := range groups {
+		places = append(places, l.groups[group]...)
+	}
+	slices.Sort(places)
+	return places
+}
+
+// ForWords returns the groups of stubs for a job whose program is among the job's words.
 func (l List) ForWords(job, jobType string, words iter.Seq[string]) []int {
 	if !l.hasPrograms {
 		return nil
@@ -121,8 +141,8 @@ func (l List) ForWords(job, jobType string, words iter.Seq[string]) []int {
 		distinct[word] = true
 	}
 	all := slices.Collect(maps.Keys(distinct))
-	return slices.DeleteFunc(l.forPrograms(job, jobType, all...), func(i int) bool {
-		s := &l.All[i]
+	return slices.DeleteFunc(l.index.Candidates(append([]string{job, jobType}, all...)...), func(group int) bool {
+		s := &l.All[l.groups[group][0]]
 		isProgram := func(word string) bool {
 			return path.Base(word) == path.Base(s.Program.Text) || s.MatchesProgram(word)
 		}

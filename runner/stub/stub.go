@@ -3,6 +3,7 @@ package stub
 
 import (
 	"slices"
+	"strings"
 	"sync"
 
 	"flowrun/flow"
@@ -41,32 +42,32 @@ type Job struct {
 
 type command struct {
 	programs []string
-	// calls are the forms of the command, with their SQL.
-	calls func() []event.Call
+	// texts are the arguments and the SQL of each form of the command.
+	texts func() []string
 }
 
 // NewJob reads nothing yet.
 func NewJob(id string, l flow.Launch) Job {
 	return Job{id, l, sync.OnceValue(func() (commands []command) {
 		for _, c := range slices.Concat(l.Original, l.Commands) {
-			calls := sync.OnceValue(func() []event.Call { return callsOf(l, c) })
-			commands = append(commands, command{shell.Programs(c.Args), calls})
+			texts := sync.OnceValue(func() []string { return textsOf(l, c) })
+			commands = append(commands, command{shell.Programs(c.Args), texts})
 		}
 		return commands
 	})}
 }
 
-func callsOf(l flow.Launch, c flow.Command) (calls []event.Call) {
+func textsOf(l flow.Launch, c flow.Command) (texts []string) {
 	// Text that is to be in one call of an inline script can only be looked for as that call is made.
 	if shell.InlineScript(c.Args) >= 0 {
 		return nil
 	}
 	for _, args := range [][]string{c.Args, c.Bare} {
 		if args != nil {
-			calls = append(calls, callIn(l, args))
+			texts = append(texts, callIn(l, args).Texts()...)
 		}
 	}
-	return calls
+	return texts
 }
 
 // Covers reports whether the stub is for a whole job.
@@ -75,10 +76,10 @@ func (s Stub) Covers(job Job) bool {
 	if !s.Job.MatchesJob(job.id) || !s.Type.Matches(job.launch.Type) {
 		return false
 	}
-	contains := func(call event.Call) bool { return call.Contains(s.Contains) }
+	contains := func(text string) bool { return strings.Contains(text, s.Contains) }
 	return s.Program.Text == "" || slices.ContainsFunc(job.commands(), func(c command) bool {
 		return slices.ContainsFunc(c.programs, s.MatchesProgram) &&
-			(s.Contains == "" || slices.ContainsFunc(c.calls(), contains))
+			(s.Contains == "" || slices.ContainsFunc(c.texts(), contains))
 	})
 }
 

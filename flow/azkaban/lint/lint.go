@@ -53,6 +53,8 @@ type reportKey struct {
 
 // jobFacts is what one job's checks leave for those of the jobs below it.
 type jobFacts struct {
+	// node is the one for which they were worked out.
+	node  *flow.Node
 	needs []string
 	// effects is what this job and those before it do to the project's files.
 	effects scripts.Effects
@@ -74,6 +76,8 @@ type Result struct {
 	Findings []diag.Finding
 	// UndefinedNames holds, for each flow and by the Index of a node, the names that nothing seems to define.
 	UndefinedNames map[*azkaban.Flow][][]string
+	// SameAs is for the project's field of that name.
+	SameAs []*flow.Node
 }
 
 // Check adds to what the loader found. params are those with which the flows will be run.
@@ -96,10 +100,10 @@ func Check(
 	graphIsValid := !found.Fatal()
 	l.checkStrayFiles()
 	needs := map[*azkaban.Flow][][]string{}
-	var nodes *nodeTables
+	nodes := &nodeTables{}
 	for _, model := range project.Flows {
 		f := project.Loaded(model)
-		if nodes == nil || !f.SharesNodes {
+		if nodes.facts == nil || !f.SharesNodes {
 			nodes = newNodeTables(len(f.Definitions))
 		}
 		fl := &flowLinter{
@@ -116,7 +120,7 @@ func Check(
 		l.checkMail()
 		l.checkIgnoredProperties(needs)
 	}
-	return Result{dropRedundantEncodingWarnings(found.Sorted()), needs}
+	return Result{dropRedundantEncodingWarnings(found.Sorted()), needs, nodes.sameAs}
 }
 
 // dropRedundantEncodingWarnings drops the warning about a non-ASCII character where another says to retype it.
@@ -144,8 +148,9 @@ func (l *linter) at(entry *props.Entry, piece string) diag.Pos {
 
 // nodeTables are by the Index of a node. Flows that share nodes share these, so that each job is checked once.
 type nodeTables struct {
-	facts []*jobFacts
-	needs [][]string
+	facts  []*jobFacts
+	needs  [][]string
+	sameAs []*flow.Node
 	// The rest is graphLinter's, and is set anew for each flow. children leaves out those in other flows.
 	children [][]*flow.Node
 	ends     []predictedEnd
@@ -157,6 +162,7 @@ func newNodeTables(count int) *nodeTables {
 	return &nodeTables{
 		facts: make([]*jobFacts, count), needs: make([][]string, count), children: make([][]*flow.Node, count),
 		ends: make([]predictedEnd, count), unhandled: make([]*flow.Node, count),
+		sameAs: make([]*flow.Node, count),
 	}
 }
 
@@ -200,6 +206,7 @@ func (l *flowLinter) checkJobs() {
 		if l.facts[node.Index] == nil {
 			l.facts[node.Index] = l.factsOf(node)
 			l.needs[node.Index] = l.facts[node.Index].needs
+			l.sameAs[node.Index] = l.facts[node.Index].node
 		}
 		if facts := l.facts[node.Index]; facts.outputCode != nil {
 			l.outputJobs = append(l.outputJobs, node)
@@ -212,7 +219,7 @@ func (l *flowLinter) checkJobs() {
 
 // factsOf checks a node, unless its job has been checked in a place that is the same to it.
 func (l *flowLinter) factsOf(node *flow.Node) *jobFacts {
-	facts := &jobFacts{effects: l.effectsBefore(node), neverRuns: l.neverRuns(node)}
+	facts := &jobFacts{node: node, effects: l.effectsBefore(node), neverRuns: l.neverRuns(node)}
 	if node.Outer != nil && l.project.Kind == azkaban.KindV1 {
 		key := jobKey{l.flow.Definition(node), l.insideOf(node.Outer).surroundings, facts.effects, facts.neverRuns}
 		if known := l.jobs[key]; known != nil {

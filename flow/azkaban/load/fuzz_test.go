@@ -69,7 +69,7 @@ func checkLoad(t *testing.T, files map[string]string) {
 		t.Error("there is no flow, and no finding says why")
 	}
 	for _, f := range project.Flows {
-		for i, node := range f.Nodes {
+		for i, node := range project.Flow(f).Nodes {
 			if node.Index != i || node.Outer != nil && node.Outer.Index >= i {
 				t.Errorf("node %q is out of place", node.ID)
 			}
