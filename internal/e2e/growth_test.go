@@ -32,7 +32,7 @@ func TestFlowsShareJobs(t *testing.T) {
 		own := project.Flows[446].Separate()
 		for i, node := range own.Nodes[:len(own.Nodes)-1] {
 			if node.Index != i || len(node.Children) != 1 || own.Nodes[node.Children[0].Index] != node.Children[0] {
-				t.Fatalf("%s: node %d has the index %d and the children %q", name, i, node.Index, flow.IDs(node.Children))
+				t.Fatalf("%s: node %d has index %d and children %q", name, i, node.Index, flow.IDs(node.Children))
 			}
 		}
 	}
@@ -44,8 +44,8 @@ func TestAllocationsGrowWithTheFiles(t *testing.T) {
 		for level := range depth {
 			names := fmt.Sprintf("j%d_%%[1]d", level)
 			files = files.with(10, numbered(names+".job"), numbered("type=command\ncommand=echo ${v1} ${dt}"))
-			files[fmt.Sprintf("f%d.job", level)] = fmt.Sprintf("type=flow\nflow.name=f%d\ndt=%[1]d\nk%[1]d=v\n", level+1) +
-				"dependencies=" + repeatNumbered(10, names+",")
+			embeds := fmt.Sprintf("type=flow\nflow.name=f%d\ndt=%[1]d\nk%[1]d=v\n", level+1)
+			files[fmt.Sprintf("f%d.job", level)] = embeds + "dependencies=" + repeatNumbered(10, names+",")
 		}
 		files[fmt.Sprintf("f%d.job", depth)] = noopJob
 		return files
