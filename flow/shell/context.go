@@ -1,6 +1,10 @@
 package shell
 
-import "mvdan.cc/sh/v3/syntax"
+import (
+	"path"
+
+	"mvdan.cc/sh/v3/syntax"
+)
 
 // Context is what the constructs around a command mean for it.
 type Context struct {
@@ -8,6 +12,8 @@ type Context struct {
 	Conditional, InFunction bool
 	// SubshellEnd is the offset at which the subshell that it runs in ends, or 0.
 	SubshellEnd int
+	// OutputRead means that another command gets its output, and not only tee.
+	OutputRead bool
 	// statusLost means that its failure is not that of the statement around it.
 	statusLost bool
 	// captured means that the shell reads its output to the end.
@@ -30,6 +36,7 @@ func (f frame) inside(child syntax.Node) Context {
 		c.Conditional = c.Conditional || !isLeft && !isPipe
 		c.statusLost = c.statusLost || isLeft
 		c.captured = c.captured || isLeft && isPipe
+		c.OutputRead = c.OutputRead || isLeft && isPipe && !isTee(node.Y)
 	case *syntax.FuncDecl:
 		c.Conditional = true
 		c.InFunction = true
@@ -40,10 +47,17 @@ func (f frame) inside(child syntax.Node) Context {
 	case *syntax.Subshell, *syntax.CmdSubst, *syntax.ProcSubst:
 		_, isPlain := node.(*syntax.Subshell)
 		c.captured = c.captured || !isPlain
+		substitution, isProcess := node.(*syntax.ProcSubst)
+		c.OutputRead = c.OutputRead || !isPlain && (!isProcess || substitution.Op != syntax.CmdOut)
 		c.statusLost = true
 		c.SubshellEnd = int(node.End().Offset())
 	}
 	return c
+}
+
+func isTee(statement *syntax.Stmt) bool {
+	call, ok := statement.Cmd.(*syntax.CallExpr)
+	return ok && path.Base(programOf(call)) == "tee"
 }
 
 // walk visits a node in its context. A nil node ends the last one.

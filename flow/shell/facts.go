@@ -16,6 +16,8 @@ type Facts struct {
 	// Probed are the words that it tests, as in [ -f WORD ].
 	Probed []string
 	Writes []Write
+	// Functions are the names of those that it defines.
+	Functions []string
 	// AlwaysFails means that no way through it ends with status 0.
 	AlwaysFails bool
 	// MayExit means that it can end with status 0 before its last statement.
@@ -42,6 +44,10 @@ func (r *reader) noteFacts(node syntax.Node) {
 			r.Background = append(r.Background, int(node.Pos().Offset()))
 		}
 		r.noteWrites(node)
+	case *syntax.FuncDecl:
+		if node.Name != nil {
+			r.Functions = append(r.Functions, node.Name.Value)
+		}
 	case *syntax.UnaryTest:
 		if word, ok := node.X.(*syntax.Word); ok {
 			r.Probed = append(r.Probed, r.unquote(word.Parts, false))

@@ -12,6 +12,7 @@ import (
 )
 
 // The first arguments with which a rewritten script asks the dispatcher for text, not to run a command.
+// The last argument is $?, with which the dispatcher exits, so that the code finds it as it was.
 const (
 	// AskSource is answered with the file to source in place of the one that follows.
 	AskSource = "--source"
@@ -50,8 +51,9 @@ const dispatchFunction = `_flowrun() { case ${1-} in ` +
 	`*/*|*.sh|*.py|sh|[bd]ash|[kz]sh|python*|perl|ruby|node|php|Rscript|` +
 	`nohup|setsid|nice|ionice|time|stdbuf|env|xargs|sudo|timeout|flock|find|` +
 	`ssh|sshpass|pssh|pdsh|su|runuser|docker|podman|kubectl|parallel|watch) %[1]s "$@";; ` +
-	`eval) shift; eval "$(%[1]s ` + AskEval + ` "$@")";; ` +
-	`.|source) _flowrun_file=$(%[1]s ` + AskSource + ` "$2"); shift 2; . "$_flowrun_file";; ` +
+	`eval) _flowrun_status=$?; shift; ` +
+	`_flowrun_code=$(%[1]s ` + AskEval + ` "$@" "$_flowrun_status") && :; eval "$_flowrun_code";; ` +
+	`.|source) _flowrun_file=$(%[1]s ` + AskSource + ` "$2" 0); shift 2; . "$_flowrun_file";; ` +
 	`--exported) case ${PATH-} in %[2]s:*) ;; *) PATH=%[2]s:${PATH-};; esac; return "$2";; ` +
 	`exec) shift; exec %[1]s "$@";; ` +
 	`command) case ${2-} in */*) shift; %[1]s "$@";; *) "$@";; esac;; ` +
@@ -249,7 +251,8 @@ func (w *rewriter) ask(question string, first, last *syntax.Word) {
 		w.usesFunction = true
 	}
 	w.insert(first.Pos(), `"$(`+w.dispatcher+" "+question+" ")
-	w.insert(last.End(), `)"`)
+	// With && a status other than 0 sets off no trap.
+	w.insert(last.End(), ` "$?" && :)"`)
 }
 
 func (w *rewriter) visitRedirect(r *syntax.Redirect) {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -25,7 +26,8 @@ func (a *attempt) answer(c *call) {
 	c.dir = a.paths.withoutAliases(c.dir)
 	var text string
 	var err error
-	operand := strings.Join(c.args[1:], " ")
+	last := len(c.args) - 1
+	operand := strings.Join(c.args[1:max(last, 1)], " ")
 	switch c.args[0] {
 	case shell.AskPath:
 		text = a.paths.toLocal(operand)
@@ -47,7 +49,8 @@ func (a *attempt) answer(c *call) {
 		c.exit(cannotStart, "", "flowrun: "+err.Error()+"\n")
 		return
 	}
-	c.exit(0, text, "")
+	status, _ := strconv.Atoi(c.args[last])
+	c.exit(status, text, "")
 }
 
 // sourceFile returns the file to source in place of name.
@@ -74,6 +77,9 @@ func (a *attempt) answerCommand(c *call) error {
 		at := slices.Index(args[1:], name) + 1
 		args[at] = c.saved(a.paths.toLocal(name))
 		subject = args[at:]
+	}
+	if target := a.stubbedBehind(c.folder, args[0], c.place); target != "" {
+		subject = slices.Concat([]string{target}, args[1:])
 	}
 	names := []string{a.paths.toServer(subject[0]), subject[0]}
 	if a.mayStub(names[0]) || a.mayStub(names[1]) {
@@ -152,7 +158,7 @@ func (a *attempt) stub(c *call, made event.Call, chosen stub.Stub) {
 		c.ask("[ ! -p /dev/stdin ] || command -p cat >/dev/null")
 	}
 	a.record(made, false)
-	if chosen.Print == nil && made.Exit == 0 && a.isRead(c) {
+	if chosen.Print == nil && made.Exit == 0 && a.isRead(c) && !a.isOnlyLogged(made.Program) {
 		a.warn("the script reads the output of "+made.Program+", and its stub prints nothing",
 			"give it an answer in flowrun.yaml: stubs: [{program: "+made.Program+", contains: TEXT, print: ANSWER}]")
 	}

@@ -47,6 +47,7 @@ type attempt struct {
 	failedCalls  []string
 	stubbedCalls int
 	warned       map[string]bool
+	readers      readers
 }
 
 // Adapt implements runner.Interceptor.
@@ -78,7 +79,9 @@ func (a *attempt) Adapt(command *proc.Command) error {
 	if hasScript || a.Stubs.Clients {
 		command.PathFirst = f.pathFirst()
 	}
-	if hasScript {
+	if !a.isReplaced() && a.stubbedBehind(f, args[0], where) != "" {
+		command.Args = slices.Concat([]string{f.dispatcher(), f.lookPath(args[0], where)}, args[1:])
+	} else if hasScript {
 		if command.Args, err = a.commandFor(f, args, where); err != nil {
 			return err
 		}

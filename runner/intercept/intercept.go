@@ -42,9 +42,10 @@ type Executor struct {
 	paths paths
 
 	// folder is made when the first job needs it.
-	folder  func() (*folder, error)
-	gnuDate func() (string, error)
-	started atomic.Bool
+	folder    func() (*folder, error)
+	gnuDate   func() (string, error)
+	installed func() map[int64][]string
+	started   atomic.Bool
 
 	mutex sync.Mutex
 	// attempts are numbered by their place here, which is how their stand-ins name them.
@@ -61,6 +62,7 @@ func New(settings Settings, next runner.Executor) *Executor {
 		return openFolder(filepath.Join(e.Dir, FolderName), e.standIns(), e.paths.aliases, e.serve)
 	})
 	e.gnuDate = sync.OnceValues(func() (string, error) { return gnudate.Find(e.Stubs.Prerequisites.Path) })
+	e.installed = sync.OnceValue(e.installedStubbed)
 	return e
 }
 
@@ -77,6 +79,7 @@ func (e *Executor) Close() {
 // standIns lists the bare names that lead to flowrun even from inside a real client.
 func (e *Executor) standIns() []string {
 	names := e.Stubs.ProgramNames()
+	names = append(names, linksTo(names, e.Stubs.Prerequisites.Path)...)
 	for _, program := range e.Substitutions.Programs {
 		if !strings.Contains(program.From, "/") {
 			names = append(names, program.From)

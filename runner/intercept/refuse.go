@@ -9,6 +9,7 @@ import (
 
 	"flowrun/flow/diag"
 	"flowrun/flow/shell"
+	"flowrun/internal/lazyregexp"
 )
 
 // This file refuses a command from which a stubbed program could start unseen.
@@ -58,6 +59,28 @@ func (a *attempt) refusePath(code, holder string) error {
 	return nil
 }
 
+func isAwk(program string) bool { return strings.HasSuffix(program, "awk") }
+
+// awkCommand matches the ways in which awk starts a program.
+var awkCommand = lazyregexp.New(`\bsystem *\(|\|&? *getline|\bprintf?\b[^;{}|]*\|[^|]`)
+
+// refuseAwk also takes a path of which the code has only the end, as in system(dir "/hive").
+func (a *attempt) refuseAwk(args []string, where place) error {
+	code := strings.Join(args[1:], " ")
+	if i := slices.Index(args, "-f"); i > 0 && i+1 < len(args) {
+		file, _ := readScript(args[i+1], where)
+		code += " " + file.text
+	}
+	if awkCommand().MatchString(code) {
+		for token := range shell.Tokens(code) {
+			if dir := path.Dir(token); (dir == "/" || dir == "%s") && a.mayStub(token) {
+				return a.refuse(token, "awk starts programs, and puts together a path that ends in %s", token)
+			}
+		}
+	}
+	return a.refusePath(code, path.Base(args[0]))
+}
+
 // refuseMention is for a command that starts another where there are no stand-ins.
 func (a *attempt) refuseMention(command, starter string) error {
 	if found := a.mentionOfStubbed(command); found != "" {
@@ -66,13 +89,20 @@ func (a *attempt) refuseMention(command, starter string) error {
 	return nil
 }
 
-// checkUnparsed lets a script run as it is, unless a stub is at stake.
+// checkUnparsed lets a script run as it is, unless a stub or a mapped path is at stake.
 func (a *attempt) checkUnparsed(text, name string, cause error) error {
 	if found := a.mentionOfStubbed(text); found != "" {
 		return a.refuse(found, "%s cannot be parsed (%v)", name, cause)
 	}
 	if a.Stubs.StubsCalls() && strings.Contains(text, ".sh") {
 		return a.refuse("programs", "%s cannot be parsed (%v), and may run other scripts", name, cause)
+	}
+	for token := range shell.Tokens(text) {
+		if a.paths.toLocal(token) != token {
+			const message = "refused, as %s cannot be parsed (%v), and would use the real %s, not the mapped one"
+			return a.fail(diag.Problemf(diag.Pos{}, message, name, cause, token).
+				WithHelp("reword that line of the script, or stub the whole job"))
+		}
 	}
 	if len(a.paths.byServer.All)+len(a.Substitutions.Programs) > 0 || a.Stubs.Missing {
 		a.warn(fmt.Sprintf("%s cannot be parsed (%v), so it runs with the server's paths", name, cause), "")

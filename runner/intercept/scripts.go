@@ -75,7 +75,7 @@ func (a *attempt) startsScript(args []string, dirFirst bool, where place) bool {
 	program := args[0]
 	switch {
 	case shell.IsInterpreter(program) || shell.IsWrapper(program) ||
-		a.Stubs.StubsCalls() && shell.StartsElsewhere(program):
+		a.Stubs.StubsCalls() && (shell.StartsElsewhere(program) || isAwk(program)):
 		return true
 	case shell.IsClient(program) && !a.paths.isMapped(program):
 		return false
@@ -117,6 +117,8 @@ func (a *attempt) commandFor(f *folder, args []string, where place) ([]string, e
 	switch program := args[0]; {
 	case shell.StartsElsewhere(program):
 		return args, a.refuseMention(strings.Join(args[1:], " "), path.Base(program))
+	case isAwk(program):
+		return args, a.refuseAwk(args, where)
 	case shell.IsInterpreter(program):
 		code, name := strings.Join(args[1:], " "), path.Base(program)
 		if s, ok := readScript(shell.Script(args), where); ok {
@@ -211,7 +213,8 @@ func (a *attempt) routes(args []string) bool {
 		return true
 	case shell.StartsElsewhere(base):
 		return a.Stubs.StubsCalls()
-	case strings.HasSuffix(base, "awk") && a.pathOfStubbed(strings.Join(args[1:], " ")) != "":
+	case isAwk(base) && a.Stubs.StubsCalls() && (slices.Contains(args, "-f") ||
+		awkCommand().MatchString(strings.Join(args, " ")) || a.pathOfStubbed(strings.Join(args[1:], " ")) != ""):
 		return true
 	case !strings.Contains(program, "/"):
 		return false
@@ -219,7 +222,7 @@ func (a *attempt) routes(args []string) bool {
 		return true
 	}
 	_, err := os.Stat(program)
-	return err != nil || a.lacks(program) || !a.isBinary(program, place{})
+	return err != nil || a.lacks(program) || !a.isBinary(program, place{}) || a.stubbedTarget(program) != ""
 }
 
 // rewriteOperand puts the rewritten script in a shell's arguments.
@@ -271,6 +274,7 @@ func (a *attempt) rewrite(f *folder, text string, how shell.Rewriting) (string, 
 	if err := a.refuseUncovered(parsed, name); err != nil {
 		return text, err
 	}
+	a.noteReaders(parsed)
 	how.Routes = a.routes
 	how.PathFirst = f.pathFirst()
 	if len(a.paths.byServer.All) > 0 {
