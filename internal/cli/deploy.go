@@ -30,14 +30,15 @@ func deployCommand(c *invocation) *command {
 		argsUsage: "[PATH]",
 		arguments: []argument{{aPath}},
 		description: `Uploads what pack would put in a zip, and on Azkaban then sets server.schedules.
-Exits 1 and changes nothing if the project has an error, or if something that only the server has would be lost.
+Exits 1 and changes nothing if the project has an error, if a job needs a file that is left out,
+or if something that only the server has would be lost.
 
 Examples:
   flowrun deploy etl/ -n
   flowrun deploy etl/ --server https://azkaban.example.com:8443 --user etl`,
 		flags: slices.Concat([]flag{
 			switchFlag(&o.dryRun, "dry-run", "only show what would change", "n"),
-			switchFlag(&o.force, "force", "deploy although that loses what flowrun has named"),
+			switchFlag(&o.force, "force", "deploy although that loses, or leaves out, what flowrun has named"),
 		}, c.serverFlags(), c.projectFlags(), c.outputFlags()),
 		run: func() error { return c.interruptible(func(ctx context.Context) error { return c.deploy(ctx, o) }) },
 	}
@@ -54,7 +55,7 @@ func (c *invocation) deploy(ctx context.Context, o *deployOptions) error {
 		return fmt.Errorf("cannot make a folder in %s: %w", os.TempDir(), localfs.Cause(err))
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	release, err := c.prepareRelease(ctx, server, filepath.Join(dir, localfs.FileStem(server.Project)+".zip"))
+	release, err := c.prepareRelease(ctx, server, filepath.Join(dir, localfs.FileStem(server.Project)+".zip"), o.force)
 	if err != nil {
 		return err
 	}
@@ -101,7 +102,9 @@ func (c *invocation) printText(text string) error {
 }
 
 // prepareRelease picks and checks the files to upload.
-func (c *invocation) prepareRelease(ctx context.Context, server *connection, zip string) (remote.Release, error) {
+func (c *invocation) prepareRelease(
+	ctx context.Context, server *connection, zip string, force bool,
+) (remote.Release, error) {
 	local := server.local
 	if err := checkSettingsRead(local.Config); err != nil {
 		return remote.Release{}, err
@@ -118,6 +121,10 @@ func (c *invocation) prepareRelease(ctx context.Context, server *connection, zip
 	c.warn(style.Changes(archive) + style.Verdict(verdict) + style.Omissions(archive))
 	if slices.ContainsFunc(verdict.Findings, func(f diag.Finding) bool { return f.Severity == diag.Error }) {
 		c.complain("nothing was deployed; mend the errors, or list their rules under ignore: if they are false")
+		return release, exitFailed
+	}
+	if len(archive.Needed) > 0 && !force {
+		c.complain("nothing was deployed, as the zip lacks what the project needs; if it can do without, add --force")
 		return release, exitFailed
 	}
 	if err := checkSchedules(release); err != nil || !archive.Project.Features().ZipUpload {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"flowrun/flow"
 	"flowrun/internal/engine"
 	"flowrun/internal/localfs"
 	"flowrun/internal/pack"
@@ -34,6 +35,9 @@ func (c *comparison) compareFiles() error {
 	if err := cmp.Or(oldErr, newErr); err != nil {
 		return err
 	}
+	if err := cmp.Or(c.old.addMapped(before, c.new), c.new.addMapped(after, c.old)); err != nil {
+		return err
+	}
 	if (c.old.Project == nil || c.new.Project == nil) && len(c.old.parts)+len(c.new.parts) > 0 {
 		// The flows stand for all of a project that is new or gone.
 		return nil
@@ -55,6 +59,10 @@ func (c *comparison) compareFiles() error {
 		if was.local == "" && !was.packed && !is.packed && (was.open == nil || is.open == nil) {
 			continue
 		}
+		if was.packed && c.new.leavesOut(name, is) || is.packed && c.old.leavesOut(name, was) {
+			c.add(place{}, Change{What: "packing of " + name, Before: was.packing(), After: is.packing()})
+			continue
+		}
 		if err := c.compareFile(name, was, is); err != nil {
 			return fmt.Errorf("cannot read %s: %w", name, localfs.Cause(err))
 		}
@@ -71,6 +79,12 @@ func (v *version) files(now time.Time) (map[string]file, error) {
 	kept, err := pack.Kept(p.Source, p.Config)
 	for _, entry := range kept {
 		if entry.Mode.IsRegular() {
+			files[entry.Path] = file{packed: true}
+		}
+	}
+	for _, entry := range p.Tree.Files {
+		// The include: that let it into a zip is not there to say so.
+		if p.Tree.Zip && entry.Mode.IsRegular() && pack.IsCredential(entry.Path, "") {
 			files[entry.Path] = file{packed: true}
 		}
 	}
@@ -116,6 +130,52 @@ func (v *version) files(now time.Time) (map[string]file, error) {
 		}
 	}
 	return files, err
+}
+
+// addMapped adds what pack would take of the mapped folders beside the project, as a job may work out any name there.
+func (v *version) addMapped(files map[string]file, other *version) error {
+	if v.Bare || other.Bare {
+		return nil
+	}
+	p := v.Project
+	for _, mapping := range p.Paths {
+		isSame := func(m flow.Mapping) bool { return m.From == mapping.From && m.To == mapping.To }
+		info, err := os.Stat(mapping.To)
+		if err != nil || mapping.InProject || slices.ContainsFunc(other.Project.Paths, isSame) {
+			continue
+		}
+		kept := []flow.File{{Mode: info.Mode()}}
+		if info.IsDir() {
+			kept, err = pack.KeptIn(mapping.To, p.Config)
+		}
+		if err != nil {
+			return err
+		}
+		for _, entry := range kept {
+			local := filepath.Join(mapping.To, entry.Path)
+			name := v.nameBeside(local)
+			if entry.Mode.IsRegular() && files[name].local == "" && !localfs.StartsWith(local, p.Tree.Dir) {
+				files[name] = file{local: local}
+			}
+		}
+	}
+	return nil
+}
+
+// leavesOut reports whether the project has a file, although a zip of it would not.
+func (v *version) leavesOut(name string, f file) bool {
+	if v.Project == nil || f.open != nil {
+		return false
+	}
+	entry, found := v.Project.Tree.Stat(name)
+	return found && entry.Mode.IsRegular()
+}
+
+func (f file) packing() *string {
+	if f.packed {
+		return new("in the zip")
+	}
+	return new("held back or left out")
 }
 
 // nameBeside names a file outside the project as any checkout would: by its path on the server, or else from the

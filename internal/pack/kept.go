@@ -17,6 +17,16 @@ func Kept(from *source.Source, settings config.Config) ([]flow.File, error) {
 	return a.files, err
 }
 
+// KeptIn is Kept for a folder that is no project.
+func KeptIn(dir string, settings config.Config) ([]flow.File, error) {
+	folder, err := source.Location{Root: dir}.Open(nil, settings.Exclude)
+	if err != nil {
+		return nil, err
+	}
+	defer folder.Close()
+	return Kept(folder, settings)
+}
+
 // IsCredential reports whether a file with that name and text is likely to be a secret as a whole.
 func IsCredential(name, text string) bool {
 	return credentialName(name) != "" || holdsPrivateKey(decode(text))
