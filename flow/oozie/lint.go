@@ -34,6 +34,8 @@ type linter struct {
 	node *Node
 	// undefined holds the variables already checked, as one property fixes every use.
 	undefined map[string]bool
+	// unresolved are the undefined names in the values of properties that have been reported.
+	unresolved map[string]bool
 	// entered holds the nodes that the job's properties let it reach.
 	entered map[*Node]bool
 	// readsUnknown means that the node reads, with wf:conf, a property that may yet be given.
@@ -46,7 +48,9 @@ func (l *loader) lint(job *Job) lintResult {
 	l.visits[job.Pos.File]++
 	l.entry.jobs = append(l.entry.jobs, job)
 	l.nodesChecked += len(job.Nodes)
-	t := &linter{loader: l, job: job, undefined: map[string]bool{}, entered: job.enteredNodes()}
+	t := &linter{
+		loader: l, job: job, undefined: map[string]bool{}, unresolved: map[string]bool{}, entered: job.enteredNodes(),
+	}
 	checkEntries(job.Global.config, l.Findings)
 	for _, t.node = range job.Nodes[:job.Reachable] {
 		if t.entered[t.node] {

@@ -19,7 +19,9 @@ func (t *linter) checkVariable(variable el.Variable, part el.Part, pos diag.Pos)
 	switch {
 	case variable.Path != name:
 		t.checkDotted(variable, whole, pos)
-	case c.Stack.Lookup(name) != nil || isConstant || slices.Contains(c.Supplied, name):
+	case c.Stack.Lookup(name) != nil:
+		t.checkValue(name, pos)
+	case isConstant || slices.Contains(c.Supplied, name):
 	case strings.Contains(whole, "-") && c.Stack.Lookup(whole) != nil:
 		if strings.HasPrefix(whole, name) {
 			const message = "${%s} is a subtraction, not the property of that name"
@@ -29,6 +31,25 @@ func (t *linter) checkVariable(variable el.Variable, part el.Part, pos diag.Pos)
 		t.undefined[name] = t.node.Kind != KindKill
 		t.checkUndefined(name, pos)
 	}
+}
+
+// ownName matches no name that a later reader may fill in, as a shell does ${PWD} and Hadoop ${hadoop.tmp.dir}.
+var ownName = lazyregexp.New(`^\w*[a-z]\w*$`)
+
+// checkValue finds an undefined name in the value of a property that a node reads.
+func (t *linter) checkValue(property string, pos diag.Pos) {
+	c := t.job.Conf
+	name := conf.Unresolved(c.Value(property))
+	if name == "" || !ownName().MatchString(name) || c.MayBeGiven(name) || slices.Contains(t.Supplied, name) {
+		return
+	}
+	if t.unresolved[name] || !t.entered[t.node] || t.node.Kind == KindKill || slices.Contains(t.job.missing, name) {
+		return
+	}
+	t.unresolved[name] = true
+	const message = "nothing gives %q in the value of %q, so the text ${%[1]s} stays in it"
+	t.Warn(diag.RuleUndefinedVariable, pos, message, name, property).
+		WithHelp("set it in the job's properties%s", c.SupplyHint(name))
 }
 
 // lacksValue is false for an expression that has a value although a variable has none, as a ?: may.

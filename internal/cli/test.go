@@ -129,6 +129,9 @@ func (c *invocation) test(o *testOptions) error {
 // testBelow carries on after a project that it cannot test.
 func (t *testRun) testBelow(root string) error {
 	result := discover.Find(root, t.ownFolders(), t.configs)
+	for _, passed := range result.PassedOver {
+		t.warn(t.style(t.Stderr).PassedOver(passed.Root, passed.Findings))
+	}
 	errs := result.Errors
 	for _, found := range result.Projects {
 		err := t.testFound(found)
