@@ -70,7 +70,7 @@ func (t *Tree) Stat(name string) (File, bool) {
 	if i, found := slices.BinarySearchFunc(t.Files, name, comparePath); found {
 		return t.Files[i], true
 	}
-	if !t.inDependency(name) && !t.isUnlisted(name) {
+	if !t.InDependency(name) && !t.isUnlisted(name) {
 		return File{}, false
 	}
 	info, err := os.Stat(filepath.Join(t.Dir, filepath.FromSlash(name)))
@@ -84,7 +84,8 @@ func (t *Tree) isUnlisted(name string) bool {
 	return slices.ContainsFunc(t.Unlisted, func(dir string) bool { return strings.HasPrefix(name+"/", dir+"/") })
 }
 
-func (t *Tree) inDependency(name string) bool {
+// InDependency reports whether a path is a dependency folder, or in one.
+func (t *Tree) InDependency(name string) bool {
 	for ; len(t.Dependencies) > 0 && name != path.Dir(name); name = path.Dir(name) {
 		if _, found := slices.BinarySearch(t.Dependencies, name); found {
 			return true

@@ -147,3 +147,16 @@ func TestDaemonEndsWithTheRun(t *testing.T) {
 		s.awaitNoneLeft()
 	})
 }
+
+func TestCleanLeavesNoSurvivor(t *testing.T) {
+	requirePrograms(t, []string{"setsid"})
+	s := newSandbox(t)
+	s.writeJob("only", detachingScript)
+	p := s.start("exec flowrun run etl")
+	p.await("│ ready", detachingChildren)
+	s.check(syscall.Kill(p.watchdogs()[0], syscall.SIGKILL))
+	p.signal(syscall.SIGKILL)
+	p.finish(137)
+	s.expect("clean --all", 0)
+	s.checkNoneLeft()
+}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"flowrun/flow"
+	"flowrun/internal/engine"
 	"flowrun/internal/localfs"
 	"flowrun/internal/workspace"
 	"flowrun/runner"
@@ -48,11 +49,7 @@ func (t *Test) Run(
 		request.Cluster = filepath.Join(dir, "cluster")
 		slots = 10
 		options.Dir = dir
-		if err := workspace.Check(t.project.Tree); err != nil {
-			return Result{}, err
-		}
-		stopped := func() error { return context.Cause(ctx) }
-		if _, err := workspace.Make(t.project.Tree, request.Root, stopped); err != nil {
+		if err := t.copyProject(request.Root, func() error { return context.Cause(ctx) }); err != nil {
 			return Result{}, err
 		}
 	}
@@ -76,6 +73,23 @@ func (t *Test) Run(
 		Name: t.Name, Flow: t.flow.Name, Duration: time.Since(start),
 		Passed: len(mismatches) == 0, Mismatches: mismatches,
 	}, err
+}
+
+func (t *Test) copyProject(dir string, stopped func() error) error {
+	tree := t.project.Tree
+	if err := workspace.Check(tree); err != nil {
+		return err
+	}
+	copied, err := workspace.Make(tree, dir, stopped)
+	if err != nil || len(tree.Dependencies) == 0 {
+		return err
+	}
+	var changed []string
+	scripts := t.project.Scripts(t.request)
+	for _, step := range engine.Flatten(t.project.Steps(t.flow, t.request)) {
+		changed = append(changed, scripts.ChangedDependencies(step, scripts.Of(step))...)
+	}
+	return copied.Detach(tree, changed, stopped)
 }
 
 // removeAllButTrash returns the trash, or "" if there is none and dir is gone. What it cannot remove stays.

@@ -146,7 +146,7 @@ func (e *earlierRun) findWork(s surveyor, f *flow.Flow, request engine.Request, 
 	if len(dropped) > 0 {
 		e.note(event.Warning, "%s had succeeded, but must run again after that change", phrase.List(dropped, 10))
 	}
-	e.dropChanged(e.inputsBefore(s, f, request), choice.from)
+	e.dropChanged(e.inputsBefore(s, f, request), e.editedData(s.project), choice.from)
 	e.dropFollowers(request.Skipped, choice.from)
 	asked := slices.ContainsFunc(e.now.graph, func(node record.Node) bool { return choice.from[node.ID] })
 	return !e.wentWell() || len(e.reasons)+len(differences) > 0 || asked
@@ -170,7 +170,7 @@ func (e *earlierRun) inputsBefore(s surveyor, f *flow.Flow, request engine.Reque
 	return inputs
 }
 
-func (e *earlierRun) dropChanged(before map[string]record.Inputs, from map[string]bool) {
+func (e *earlierRun) dropChanged(before map[string]record.Inputs, data map[string][]string, from map[string]bool) {
 	var reasons []string
 	jobs := map[string][]string{}
 	for _, node := range e.now.graph {
@@ -179,6 +179,9 @@ func (e *earlierRun) dropChanged(before map[string]record.Inputs, from map[strin
 			continue
 		}
 		reason := node.Inputs.Change(before[node.ID], success)
+		if edited := data[node.ID]; reason == "" && len(edited) > 0 && !success.Stubbed {
+			reason = "it may read " + phrase.List(edited, 5) + ", which changed"
+		}
 		if covers(from, node.ID) {
 			reason = "--from asks for that"
 		}

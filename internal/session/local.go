@@ -81,7 +81,7 @@ func (r *localRun) prepareRunDir(stopped func() error) error {
 	}
 	if r.needsCopy(ahead) {
 		r.request.Root = r.folder.WorkDir()
-		if err := r.copyProject(stopped); err != nil {
+		if err := r.copyProject(ahead.changedDependencies, stopped); err != nil {
 			return err
 		}
 	}
@@ -111,12 +111,15 @@ func (w withoutCopy) Execute(ctx context.Context, task *runner.Task, log *runner
 	return w.next.Execute(ctx, task, log)
 }
 
-func (r *localRun) copyProject(stopped func() error) (err error) {
+func (r *localRun) copyProject(dependencies []string, stopped func() error) (err error) {
 	if err := r.folder.MarkUnpruned(); err != nil {
 		return err
 	}
 	r.copy, err = workspace.MakeWithProgress(r.Project.Tree, r.request.Root, stopped, r.Copying)
 	if err != nil {
+		return err
+	}
+	if err := r.copy.Detach(r.Project.Tree, dependencies, stopped); err != nil {
 		return err
 	}
 	return r.copy.Save()

@@ -75,6 +75,10 @@ func Clean(home record.Home, retention record.Retention, dryRun bool) (*record.C
 	for _, run := range cleaning.Old {
 		size, hasOutput := run.Size(), run.OutputDir() != ""
 		if !dryRun {
+			if run.Info().Status == record.Interrupted {
+				// Without its folder, nothing could find them later.
+				proc.KillSurvivors(run.Dir)
+			}
 			if err := run.Remove(); err != nil {
 				failure = cmp.Or(failure, err)
 				cleaning.Kept++

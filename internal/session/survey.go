@@ -28,6 +28,9 @@ type survey struct {
 	steps []engine.Step
 	// startsJobs means that some job is really to do something.
 	startsJobs bool
+	// changedDependencies are the dependency folders that some job may write to.
+	changedDependencies []string
+	scripts             *engine.Scripts
 }
 
 // surveyor resolves the jobs of a project's runs.
@@ -58,7 +61,7 @@ func (s surveyor) survey(f *flow.Flow, request engine.Request) survey {
 			marked[step.ID] = step
 		}
 	}
-	scripts := s.project.Scripts(request)
+	result.scripts = s.project.Scripts(request)
 	replacements := map[string][]int{}
 	for i, replaced := range s.project.Config.Programs {
 		replacements[path.Base(replaced.Name)] = append(replacements[path.Base(replaced.Name)], i)
@@ -75,9 +78,11 @@ func (s surveyor) survey(f *flow.Flow, request engine.Request) survey {
 		if step.Embeds || step.Control {
 			continue
 		}
-		used := scripts.Of(*step)
+		used := result.scripts.Of(*step)
 		node.Inputs = s.inputs(*step, used, replacements)
 		node.Inputs.CallStubs = s.callStubs(*step, used, callStubs)
+		changed := result.scripts.ChangedDependencies(*step, used)
+		result.changedDependencies = append(result.changedDependencies, changed...)
 		emulated := (s.stubs.Missing || s.stubs.Clients) && !skipped[node.ID] && step.RunsFsShell()
 		result.startsJobs = result.startsJobs || emulated || !inert[node.ID] && doesSomething(step.Launch)
 	}

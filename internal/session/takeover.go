@@ -3,9 +3,12 @@ package session
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"flowrun/flow/props"
+	"flowrun/internal/localfs"
 	"flowrun/internal/phrase"
 	"flowrun/internal/record"
 	"flowrun/internal/workspace"
@@ -62,6 +65,20 @@ func (r *localRun) takeFiles(stopped func() error) error {
 	return err
 }
 
+// keptOutput makes a path in the copy of the job's own run lead to this run's, which has taken its files over.
+func (r *localRun) keptOutput(success record.Success) []props.Entry {
+	output := entriesOf(success.Output)
+	if r.copy == nil {
+		return output
+	}
+	old := record.Run{Dir: filepath.Join(filepath.Dir(r.folder.Dir), success.Run)}.WorkDir()
+	relocate := strings.NewReplacer(old, r.copy.Dir, localfs.Resolve(old), r.copy.Dir)
+	for i := range output {
+		output[i].Value = relocate.Replace(output[i].Value)
+	}
+	return output
+}
+
 // keptResults returns what the loop asks as it queues each job. A job that is not kept outdates all after it:
 // which way a condition or a decision goes is known only now.
 func (r *localRun) keptResults() func(job string) (runner.Result, bool) {
@@ -71,7 +88,7 @@ func (r *localRun) keptResults() func(job string) (runner.Result, bool) {
 	}
 	outputs := map[string][]props.Entry{}
 	for job, success := range earlier.kept {
-		outputs[job] = entriesOf(success.Output)
+		outputs[job] = r.keptOutput(success)
 		r.Project.Secrets.LearnEntries(outputs[job])
 	}
 	followers := record.NewFollowers(earlier.now.graph)

@@ -35,7 +35,7 @@ func (c *Copy) ApplyChangesFrom(earlier *Copy, stopped func() error) (conflicts 
 	}
 	a := changeApplier{from: from, to: to, before: earlier.byPath(), now: c.byPath(), stopped: stopped}
 	if !earlier.pruned {
-		earlier.markDeleted(a.from)
+		earlier.markUse(a.from)
 	}
 	for _, file := range slices.Backward(earlier.files) {
 		switch _, exists := a.now[file.Path]; {

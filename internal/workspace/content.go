@@ -29,7 +29,9 @@ func copyContent(open openFunc, root *os.Root, name string, mode fs.FileMode, pr
 	if err != nil {
 		return err
 	}
-	if !cloned {
+	if content, ok := from.(inMemory); ok {
+		_, err = content.WriteTo(to)
+	} else if !cloned {
 		err = copyChunks(to, from, proceed)
 	}
 	return errors.Join(err, to.Close())

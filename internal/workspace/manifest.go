@@ -71,23 +71,27 @@ func (c *Copy) open() *os.Root {
 	return root
 }
 
-// markDeleted notes what the jobs deleted, which only a whole copy can show, and reports whether there is any.
-func (c *Copy) markDeleted(root *os.Root) bool {
+// markUse notes what the jobs deleted and read, which only a whole copy can show, and reports whether there is any.
+func (c *Copy) markUse(root *os.Root) (anyDeleted, anyRead bool) {
 	deleted := map[string]bool{".": root == nil}
-	found := false
 	for i := range c.files {
 		file := &c.files[i]
 		file.Deleted = deleted[path.Dir(file.Path)]
 		if !file.Deleted {
 			info, err := root.Lstat(file.Path)
 			file.Deleted = errors.Is(err, fs.ErrNotExist) || err == nil && info.Mode().Type() != file.Mode.Type()
+			// The copy got its old time as that of the last access too.
+			if err == nil && file.Mode.IsRegular() && accessTime(info) > file.Modified {
+				file.Read = accessTime(info)
+				anyRead = true
+			}
 		}
 		if file.Deleted {
 			deleted[file.Path] = true
-			found = true
+			anyDeleted = true
 		}
 	}
-	return found
+	return anyDeleted, anyRead
 }
 
 // Prune deletes the files that no job touched. It may be cut off and done again. What it cannot delete merely stays.
@@ -98,9 +102,10 @@ func (c *Copy) Prune() bool {
 		defer root.Close()
 	}
 	if !c.pruned {
-		anyDeleted := c.markDeleted(root)
-		if anyDeleted {
-			if err := c.write(true); err != nil {
+		anyDeleted, anyRead := c.markUse(root)
+		if anyDeleted || anyRead {
+			// Pruning must still free a full disk, if only reads would be forgotten.
+			if err := c.write(anyDeleted); err != nil && anyDeleted {
 				return false
 			}
 		}

@@ -4,6 +4,7 @@ package workspace
 import (
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -45,6 +46,9 @@ type copiedFile struct {
 	stamp
 	Original sourceStamp `json:"original,omitzero"`
 	Deleted  bool        `json:"deleted,omitempty"`
+	// Sum is the checksum of a small file or a zip's, and Read the time at which a job first read it. Either may be 0.
+	Sum  uint32 `json:"sum,omitempty"`
+	Read int64  `json:"read,omitempty"`
 }
 
 // sourceStamp is how the project's own file looked.
@@ -111,7 +115,7 @@ func MakeWithProgress(tree *flow.Tree, dir string, stopped func() error, report 
 			err = root.Mkdir(file.Path, file.Mode.Perm()|0o700)
 			c.files = append(c.files, copiedFile{Path: file.Path, stamp: stamp{Mode: fs.ModeDir}})
 		case file.Mode.IsRegular():
-			if err = c.copyFile(tree, file, root, proceed); err != nil {
+			if err = c.copyProjectFile(tree, file, root, proceed); err != nil {
 				_ = root.Remove(file.Path)
 			}
 			progress.Files++
@@ -133,7 +137,7 @@ func MakeWithProgress(tree *flow.Tree, dir string, stopped func() error, report 
 	return c, nil
 }
 
-// link has an absolute target, which a Root never follows, so neither pruning nor a retry can reach the original.
+// link may lead out of the copy. A Root never follows it there, so neither pruning nor a retry can reach the original.
 func (c *Copy) link(root *os.Root, name, target string) error {
 	if err := root.Symlink(target, name); err != nil {
 		return err
@@ -145,8 +149,20 @@ func (c *Copy) link(root *os.Root, name, target string) error {
 	return err
 }
 
-func (c *Copy) copyFile(tree *flow.Tree, file flow.File, root *os.Root, proceed func(done int64) error) error {
-	if err := copyContent(tree.Open, root, file.Path, file.Mode, proceed); err != nil {
+func (c *Copy) copyProjectFile(tree *flow.Tree, file flow.File, root *os.Root, proceed func(done int64) error) error {
+	if !tree.Zip && file.Size > maxSummed {
+		return c.copyFile(tree.Open, file, root, proceed)
+	}
+	sum := crc32.NewIEEE()
+	if err := c.copyFile(summing(tree.Open, file.Size, sum), file, root, proceed); err != nil {
+		return err
+	}
+	c.files[len(c.files)-1].Sum = sum.Sum32()
+	return nil
+}
+
+func (c *Copy) copyFile(open openFunc, file flow.File, root *os.Root, proceed func(done int64) error) error {
+	if err := copyContent(open, root, file.Path, file.Mode, proceed); err != nil {
 		return err
 	}
 	// With its age in the past, any write by a job shows, however coarse the file system's clock.

@@ -1,0 +1,186 @@
+package engine
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"flowrun/flow/shell"
+	"flowrun/internal/lazyregexp"
+	"flowrun/internal/localfs"
+)
+
+// This file says what the text of a job shows of the files that it reads and writes, beyond its scripts.
+
+// code is what a job's commands and scripts spell out, with a star for what only a run knows.
+type code struct {
+	calls [][]string
+	// written are the files of redirections. others are the other words of shell code, as in assignments and loops.
+	written, others []string
+	// literals are the quoted texts of other languages, and texts the whole of SQL and settings.
+	literals, texts []string
+}
+
+var quotedText = lazyregexp.New(`"[^"\n]*"|'[^'\n]*'`)
+
+func (s *Scripts) codeOf(step Step, scripts []*Script) (c code) {
+	for _, command := range step.Commands {
+		c.addCall(command.Args)
+	}
+	for _, script := range scripts {
+		switch {
+		case s.tree.InDependency(script.Name):
+		case script.Shell != nil:
+			own := path.Dir(script.Name)
+			if !localfs.IsAbs(own) {
+				own = localfs.Join(s.substitutions.Root, own)
+			}
+			c.addShell(s.withSourced(*script.Shell, []string{step.Dir, own, path.Dir(own)}))
+		default:
+			for _, quoted := range quotedText().FindAllString(script.Text, -1) {
+				c.literals = append(c.literals, quoted[1:len(quoted)-1])
+			}
+			if path.Ext(script.Name) != ".py" {
+				c.texts = append(c.texts, script.Text)
+			}
+		}
+	}
+	return c
+}
+
+func (c *code) addCall(args []string) {
+	switch {
+	case len(args) == 0:
+	case shell.InlineScript(args) >= 0:
+		c.addShell(shell.ParseInline(args))
+		c.others = append(c.others, args[shell.InlineScript(args)+1:]...)
+	case shell.Wrapped(args) > 0 && path.Base(args[0]) != "find":
+		c.others = append(c.others, args[1:shell.Wrapped(args)]...)
+		c.addCall(args[shell.Wrapped(args):])
+	default:
+		c.calls = append(c.calls, args)
+	}
+}
+
+func (c *code) addShell(parsed shell.Parsed) {
+	seen := map[string]bool{}
+	for _, call := range parsed.Calls {
+		args := make([]string, len(call.Args))
+		for i, arg := range call.Args {
+			seen[arg] = true
+			args[i] = parsed.Glob(arg)
+		}
+		c.addCall(args)
+	}
+	for _, write := range parsed.Writes {
+		seen[write.File] = true
+		c.written = append(c.written, parsed.Glob(write.File))
+	}
+	for _, word := range parsed.Words {
+		if !seen[word] {
+			c.others = append(c.others, parsed.Glob(word))
+		}
+	}
+}
+
+// Named holds the ends of the paths that a job names, as patterns. The value says whether one may be a folder.
+type Named map[string]bool
+
+// Named returns what a job with those scripts can be seen to read.
+func (s *Scripts) Named(step Step, scripts []*Script) Named {
+	c, named := s.codeOf(step, scripts), Named{}
+	add := func(texts []string, mayBeFolder bool) {
+		for _, text := range texts {
+			isPhrase := strings.ContainsAny(text, " \n")
+			for word := range shell.Tokens(strings.ReplaceAll(s.withoutRoot(text), ":", " ")) {
+				if end := pathEnd(word); end != "" {
+					named[end] = named[end] || mayBeFolder && (!isPhrase || strings.Contains(word, "/"))
+				}
+			}
+		}
+	}
+	for _, args := range c.calls {
+		if !onlyMentions(args[0]) && !slices.Contains([]string{"cd", "pushd", "mkdir"}, args[0]) {
+			add(args[1:], true)
+		}
+	}
+	add(slices.Concat(c.literals, step.Env), true)
+	add(slices.Concat(c.others, c.texts), false)
+	if step.ReadsProperties(scripts) {
+		for _, value := range step.Properties {
+			add([]string{value}, false)
+		}
+	}
+	return named
+}
+
+func (s *Scripts) withoutRoot(text string) string {
+	return strings.ReplaceAll(s.substitutions.MapPaths(text), s.substitutions.Root+"/", "./")
+}
+
+// pathEnd takes off the start of a path, which depends on the folder that a script is in.
+// It returns "" if too little is left to tell one file from another.
+func pathEnd(word string) string {
+	parts := strings.Split(path.Clean(word), "/")
+	for len(parts) > 0 && strings.Trim(parts[0], ".*") == "" {
+		parts = parts[1:]
+	}
+	if len(parts) == 1 && strings.Contains(parts[0], "*") && strings.Trim(path.Ext(parts[0]), ".*") == "" {
+		return ""
+	}
+	return strings.Join(parts, "/")
+}
+
+// Covers reports whether a file is named. With byFolder, it is enough that a folder above it is.
+func (n Named) Covers(file string, byFolder bool) bool {
+	parts := strings.Split(file, "/")
+	for pattern, mayBeFolder := range n {
+		length := strings.Count(pattern, "/") + 1
+		// The folders above a mapped one have names such as home or tmp, which alone say nothing.
+		mayBeFolder = mayBeFolder && (length > 1 || !localfs.IsAbs(file))
+		for end := len(parts); end >= length && (end == len(parts) || byFolder && mayBeFolder); end-- {
+			if matched, _ := path.Match(pattern, strings.Join(parts[end-length:end], "/")); matched {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// ChangedDependencies returns the dependency folders that a job with those scripts may write to.
+func (s *Scripts) ChangedDependencies(step Step, scripts []*Script) (dirs []string) {
+	if len(s.tree.Dependencies) == 0 {
+		return nil
+	}
+	c := s.codeOf(step, scripts)
+	programs, operands := slices.Clone(c.literals), slices.Concat(c.written, c.literals)
+	for _, args := range c.calls {
+		programs = append(programs, args[0])
+		if i := slices.Index(args, "-m"); i > 0 && i+1 < len(args) {
+			programs = append(programs, args[i+1])
+		}
+		if !slices.Contains([]string{".", "source", "[", "test", "echo", "ls", "cat"}, args[0]) {
+			isScript := func(arg string) bool { return arg == shell.Script(args) }
+			operands = append(operands, slices.DeleteFunc(slices.Clone(args[1:]), isScript)...)
+			programs = append(programs, shell.Script(args))
+		}
+	}
+	for _, dir := range s.tree.Dependencies {
+		name := path.Base(dir)
+		installers := []string{"pip", "uv", "poetry", "pipenv", "conda", "mamba", "ensurepip", "setup.py"}
+		if name == "node_modules" {
+			installers = []string{"npm", "npx", "yarn", "pnpm", "bun"}
+		}
+		installs := func(word string) bool {
+			program, _, _ := strings.Cut(word, " ")
+			return slices.Contains(installers, strings.TrimRight(path.Base(program), "0123456789."))
+		}
+		names := func(text string) bool {
+			return slices.Contains(slices.Collect(shell.Tokens(strings.ReplaceAll(text, "/", " "))), name)
+		}
+		if slices.ContainsFunc(programs, installs) || slices.ContainsFunc(operands, names) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
+}

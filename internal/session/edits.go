@@ -1,0 +1,128 @@
+package session
+
+import (
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"flowrun/internal/engine"
+	"flowrun/internal/record"
+	"flowrun/internal/workspace"
+	"flowrun/runner/event"
+)
+
+// This file finds the jobs that read a file, other than their scripts, which was edited after they ran.
+// Only a retry does that work.
+
+// editedFiles returns those of the project by their names in it, and those of mapped folders by their local paths.
+func (e *earlierRun) editedFiles(project *engine.Project) (names []string) {
+	if copied, err := workspace.Open(e.WorkDir()); err == nil {
+		names = copied.Edited(project.Tree)
+	}
+	// Outside the copy, only its time tells an edit from what a job wrote, and a batch's later runs write too.
+	if ended := e.summary.End; !ended.IsZero() && e.Batch == "" {
+		for _, file := range project.Tree.Files {
+			if e.request.InPlace && file.Mode.IsRegular() && isSince(file.ModTime, ended) {
+				names = append(names, file.Path)
+			}
+		}
+		for _, mapping := range project.Paths {
+			if !mapping.InProject {
+				names = append(names, modifiedSince(mapping.To, project.Tree.Dir, ended)...)
+			}
+		}
+	}
+	// What an edit to a definition changes is in each job's digests.
+	definitions := maps.Collect(project.Tree.Texts())
+	return slices.DeleteFunc(names, func(name string) bool { return definitions[name] != "" })
+}
+
+// isSince leaves out a time in the future, which no retry would ever catch up with.
+func isSince(modified, ended time.Time) bool {
+	return modified.After(ended) && modified.Before(time.Now())
+}
+
+// modifiedSince leaves out the project's folder, and what cannot be listed.
+func modifiedSince(dir, project string, ended time.Time) (names []string) {
+	_ = filepath.WalkDir(dir, func(name string, entry fs.DirEntry, _ error) error {
+		switch {
+		case entry == nil:
+		case entry.IsDir() && (name == project || entry.Name() == ".git"):
+			return fs.SkipDir
+		case entry.Type().IsRegular():
+			if info, err := entry.Info(); err == nil && isSince(info.ModTime(), ended) {
+				names = append(names, name)
+			}
+		}
+		return nil
+	})
+	return names
+}
+
+// editedData returns, for each job, the edited files that it names or may have read.
+func (e *earlierRun) editedData(project *engine.Project) map[string][]string {
+	edited := e.editedFiles(project)
+	if len(edited) == 0 {
+		return nil
+	}
+	// users are the jobs that name each file, as a script or as data.
+	users, data := map[string][]string{}, map[string][]string{}
+	isScript := map[string]bool{}
+	for _, node := range slices.Concat(e.request.Graph, e.now.graph) {
+		for name := range node.Inputs.Scripts {
+			users[name] = append(users[name], node.ID)
+			isScript[name] = true
+		}
+	}
+	for i, step := range e.now.steps {
+		named := e.now.scripts.Named(step, e.now.scripts.Of(step))
+		for _, name := range edited {
+			if e.now.graph[i].Inputs.Scripts[name] == "" && named.Covers(name, !isScript[name]) {
+				users[name] = append(users[name], step.ID)
+				data[step.ID] = append(data[step.ID], name)
+			}
+		}
+	}
+	runs := map[string]bool{}
+	for _, success := range e.kept {
+		runs[success.Run] = true
+	}
+	for id := range runs {
+		if run, ok := e.Home().Run(id); ok {
+			e.addUnnamedReads(data, users, run, edited)
+		}
+	}
+	return data
+}
+
+// addUnnamedReads is for a file that a run read before it started any job that names it. Some job has then worked
+// the name out, and that can be any which had not yet ended.
+func (e *earlierRun) addUnnamedReads(data, users map[string][]string, run record.Run, edited []string) {
+	// The clock of a file system lags by up to one tick.
+	const tick = 10 * time.Millisecond
+	copied, err := workspace.Open(run.WorkDir())
+	if err != nil {
+		return
+	}
+	// Of a damaged journal, the jobs before the damage still count.
+	summary, _ := run.Info().NewReplay(record.ReplayOptions{}).Feed(event.Observers{})
+	started := map[string]time.Time{}
+	for _, job := range summary.Jobs {
+		started[job.ID] = job.Start
+	}
+	reads := copied.FirstReads()
+	for _, name := range edited {
+		read, wasRead := reads[name]
+		explains := func(job string) bool { return !started[job].IsZero() && started[job].Before(read.Add(tick)) }
+		if !wasRead || slices.ContainsFunc(users[name], explains) {
+			continue
+		}
+		for _, job := range summary.Jobs {
+			if e.kept[job.ID].Run == run.ID() && job.End.After(read) && !slices.Contains(users[name], job.ID) {
+				data[job.ID] = append(data[job.ID], name)
+			}
+		}
+	}
+}

@@ -1,0 +1,84 @@
+package workspace
+
+import (
+	"bytes"
+	"hash/crc32"
+	"io"
+	"time"
+
+	"flowrun/flow"
+)
+
+// maxSummed is the size up to which a folder's file gets a checksum as it is copied. A larger one is better cloned.
+const maxSummed = 64 << 10
+
+// inMemory is content that needs no buffer to be copied.
+type inMemory struct{ *bytes.Reader }
+
+func (inMemory) Close() error { return nil }
+
+// summing returns an open whose content also goes to sum.
+func summing(open openFunc, size int64, sum io.Writer) openFunc {
+	return func(name string) (io.ReadCloser, error) {
+		file, err := open(name)
+		if err == nil && size <= maxSummed {
+			defer file.Close()
+			content, err := io.ReadAll(io.TeeReader(file, sum))
+			return inMemory{bytes.NewReader(content)}, err
+		}
+		return struct {
+			io.Reader
+			io.Closer
+		}{io.TeeReader(file, sum), file}, err
+	}
+}
+
+// Edited returns the files of a project that have come, gone or changed since the copy was made of it.
+func (c *Copy) Edited(tree *flow.Tree) (names []string) {
+	before := c.byPath()
+	for _, file := range tree.Files {
+		was, existed := before[file.Path]
+		if file.Mode.IsRegular() && (!existed || was.differs(tree, file)) {
+			names = append(names, file.Path)
+		}
+	}
+	for _, was := range c.files {
+		if _, exists := tree.Stat(was.Path); !exists && was.Mode.IsRegular() {
+			names = append(names, was.Path)
+		}
+	}
+	return names
+}
+
+func (f copiedFile) differs(tree *flow.Tree, now flow.File) bool {
+	stampDiffers := f.Original != sourceStamp{now.Size, now.ModTime.UnixNano()}
+	// A checkout gives new times to the same content, and a zip may have one time for all its versions.
+	if f.Sum == 0 || f.Original.Size != now.Size || !stampDiffers && !tree.Zip {
+		return stampDiffers && f.Original.Size+now.Size > 0
+	}
+	file, err := tree.Open(now.Path)
+	if err != nil {
+		return true
+	}
+	defer file.Close()
+	sum := crc32.NewIEEE()
+	_, err = io.Copy(sum, file)
+	return err != nil || sum.Sum32() != f.Sum
+}
+
+// FirstReads returns when each file was first read in the copy. It is empty where the file system keeps no such times.
+func (c *Copy) FirstReads() map[string]time.Time {
+	if root := c.open(); root != nil {
+		defer root.Close()
+		if !c.pruned {
+			c.markUse(root)
+		}
+	}
+	reads := map[string]time.Time{}
+	for _, file := range c.files {
+		if file.Read != 0 {
+			reads[file.Path] = time.Unix(0, file.Read)
+		}
+	}
+	return reads
+}
