@@ -18,18 +18,22 @@ type inMemory struct{ *bytes.Reader }
 func (inMemory) Close() error { return nil }
 
 // summing returns an open whose content also goes to sum.
-func summing(open openFunc, size int64, sum io.Writer) openFunc {
+func summing(open openFunc, sum io.Writer) openFunc {
 	return func(name string) (io.ReadCloser, error) {
 		file, err := open(name)
-		if err == nil && size <= maxSummed {
+		if err != nil {
+			return nil, err
+		}
+		summed := io.TeeReader(file, sum)
+		head, err := io.ReadAll(io.LimitReader(summed, maxSummed+1))
+		if err != nil || len(head) <= maxSummed {
 			defer file.Close()
-			content, err := io.ReadAll(io.TeeReader(file, sum))
-			return inMemory{bytes.NewReader(content)}, err
+			return inMemory{bytes.NewReader(head)}, err
 		}
 		return struct {
 			io.Reader
 			io.Closer
-		}{io.TeeReader(file, sum), file}, err
+		}{io.MultiReader(bytes.NewReader(head), summed), file}, nil
 	}
 }
 

@@ -154,7 +154,7 @@ func (c *Copy) copyProjectFile(tree *flow.Tree, file flow.File, root *os.Root, p
 		return c.copyFile(tree.Open, file, root, proceed)
 	}
 	sum := crc32.NewIEEE()
-	if err := c.copyFile(summing(tree.Open, file.Size, sum), file, root, proceed); err != nil {
+	if err := c.copyFile(summing(tree.Open, sum), file, root, proceed); err != nil {
 		return err
 	}
 	c.files[len(c.files)-1].Sum = sum.Sum32()
