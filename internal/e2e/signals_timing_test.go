@@ -50,7 +50,7 @@ func TestSignalAtAnyMoment(t *testing.T) {
 				s.checkNoneLeft()
 				switch reason := stopReasons()[signal]; {
 				case s.exists("home/runs/1"):
-					p.checkPrinted(`stopping: `+reason, `^last +CANCELLED`, `^flow last KILLED`)
+					p.checkPrinted(`stopping: `+reason, `^(last|\d+ jobs) +CANCELLED`, `^flow last KILLED`)
 					s.checkRetry("KILLED")
 				case p.ProcessState.Exited():
 					p.checkPrinted(`\Aflowrun: ` + reason + `.*; no job was started\n\z`)

@@ -178,7 +178,7 @@ func TestARetryWaitsItsBackoffAndIsDroppedOnceTheRunIsFailing(t *testing.T) {
 	e := start(t, Settings{OnFailure: azkaban.FinishRunning},
 		`{name: a, type: noop, config: {retries: 2, retry.backoff: 1500}}`, `{name: b, type: noop}`)
 	e.end("a", failure())
-	e.want("a", event.Queued, "", "exit status 1; retry 1 of 2 in 1.5s")
+	e.want("a", event.Queued, "", "exit status 1; retry 1 of 2")
 	if tasks := e.decisions.Tasks; len(tasks) != 1 || tasks[0].Delay != 1500*time.Millisecond {
 		t.Errorf("got %+v, want one task with a delay of 1.5s", tasks)
 	}

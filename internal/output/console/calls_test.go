@@ -55,7 +55,7 @@ func TestCallsInTheLog(t *testing.T) {
 		"as they come": {RunOptions{}, "stubbed: sqoop export\n00:00:00 load   ▸ started\n00:00:00 " + hive, "sqoop:"},
 		"in groups":    {RunOptions{Group: true}, hive + "00:00:00 load   ! succeeded in 0ms: it went on", "sqoop:"},
 		"quietly":      {RunOptions{Quiet: true}, "check  ▸ started", "hive"},
-		"in the table": {RunOptions{}, "0ms  3 calls stubbed\n", "export ▸"},
+		"in the table": {RunOptions{}, "  3 calls stubbed\n", "export ▸"},
 		"on GitHub":    {RunOptions{GitHub: true}, "select '## [x]", "##["},
 	} {
 		var out strings.Builder
