@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
-	"time"
 
 	"flowrun/internal/output/console"
 	"flowrun/internal/output/jsonout"
@@ -58,17 +58,15 @@ func (c *invocation) cancel(ctx context.Context) error {
 }
 
 func (c *invocation) awaitEnd(ctx context.Context, server *connection, id string) (remote.Run, error) {
-	const slow = 2 * time.Second
-	for pause := slow / 8; ; pause = min(2*pause, 2*slow) {
+	const noLimit = math.MaxInt64
+	for try := range remote.Tries(ctx, noLimit) {
 		run, err := server.Describe(ctx, id)
 		if err != nil || !run.End.IsZero() {
 			return run, err
 		}
-		if pause == slow {
+		if try == 5 {
 			c.complain("waiting for the jobs of %s to stop", id)
 		}
-		if err := remote.Sleep(ctx, pause); err != nil {
-			return run, err
-		}
 	}
+	return remote.Run{}, context.Cause(ctx)
 }

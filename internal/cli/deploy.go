@@ -3,12 +3,10 @@ package cli
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 
-	"flowrun/flow"
 	"flowrun/flow/diag"
 	"flowrun/internal/diff"
 	"flowrun/internal/engine"
@@ -16,7 +14,6 @@ import (
 	"flowrun/internal/output/console"
 	"flowrun/internal/output/jsonout"
 	"flowrun/internal/pack"
-	"flowrun/internal/phrase"
 	"flowrun/internal/remote"
 )
 
@@ -38,7 +35,7 @@ Examples:
   flowrun deploy etl/ --server https://azkaban.example.com:8443 --user etl`,
 		flags: slices.Concat([]flag{
 			switchFlag(&o.dryRun, "dry-run", "only show what would change", "n"),
-			switchFlag(&o.force, "force", "deploy although that loses, or leaves out, what flowrun has named"),
+			switchFlag(&o.force, "force", "deploy in spite of the losses or missing files that flowrun lists"),
 		}, c.serverFlags(), c.projectFlags(), c.outputFlags()),
 		run: func() error { return c.interruptible(func(ctx context.Context) error { return c.deploy(ctx, o) }) },
 	}
@@ -50,9 +47,9 @@ func (c *invocation) deploy(ctx context.Context, o *deployOptions) error {
 		return err
 	}
 	defer server.close()
-	dir, err := os.MkdirTemp("", "flowrun-")
+	dir, err := remote.TempDir()
 	if err != nil {
-		return fmt.Errorf("cannot make a folder in %s: %w", os.TempDir(), localfs.Cause(err))
+		return err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
 	release, err := c.prepareRelease(ctx, server, filepath.Join(dir, localfs.FileStem(server.Project)+".zip"), o.force)
@@ -63,7 +60,6 @@ func (c *invocation) deploy(ctx context.Context, o *deployOptions) error {
 	if err != nil {
 		return err
 	}
-	defer theirs.close()
 	release.Replaces = theirs.Copy
 	result := remote.Deployment{Server: server.URL, Changes: c.changesOn(theirs, release.Project)}
 	if result.Losses, err = server.Losses(ctx, release); err != nil {
@@ -120,38 +116,23 @@ func (c *invocation) prepareRelease(
 	verdict, style := archive.Project.Verdict(engine.Request{}), c.style(c.Stderr)
 	c.warn(style.Changes(archive) + style.Verdict(verdict) + style.Omissions(archive))
 	if slices.ContainsFunc(verdict.Findings, func(f diag.Finding) bool { return f.Severity == diag.Error }) {
-		c.complain("nothing was deployed; mend the errors, or list their rules under ignore: if they are false")
+		c.complain("nothing was deployed; fix the errors, or list their rules under ignore: if they are false")
 		return release, exitFailed
 	}
 	if len(archive.Needed) > 0 && !force {
 		c.complain("nothing was deployed, as the zip lacks what the project needs; if it can do without, add --force")
 		return release, exitFailed
 	}
-	if err := checkSchedules(release); err != nil || !archive.Project.Features().ZipUpload {
-		return release, err
+	if !archive.Project.Features().ZipUpload {
+		return release, nil
 	}
 	release.Zip = zip
 	_, err = archive.Write(ctx)
 	return release, err
 }
 
-func checkSchedules(release remote.Release) error {
-	flows := flow.Names(release.Project.Project.Flows)
-	for _, schedule := range release.Schedules {
-		switch {
-		case release.Project.IsOozie():
-			return fmt.Errorf("%s: server.schedules is for Azkaban; on Oozie, start a coordinator with "+
-				"flowrun run --remote --detach", schedule.Pos)
-		case !slices.Contains(flows, schedule.Flow):
-			return fmt.Errorf("%s: the project has no flow %q to schedule%s",
-				schedule.Pos, schedule.Flow, phrase.DidYouMean(schedule.Flow, flows))
-		}
-	}
-	return nil
-}
-
 // changesOn returns what deploying a project would change on the server.
-func (c *invocation) changesOn(theirs *serverCopy, ours *engine.Project) []diff.Change {
+func (c *invocation) changesOn(theirs serverCopy, ours *engine.Project) []diff.Change {
 	changes := diff.Compare(theirs.side, diff.Side{Project: ours, Schedules: ours.Config.Remote.Schedules})
 	return append(changes, c.editChanges(theirs)...)
 }

@@ -3,58 +3,41 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
-	"os"
 	"slices"
 
 	"flowrun/flow"
 	"flowrun/internal/config"
 	"flowrun/internal/diff"
 	"flowrun/internal/engine"
-	"flowrun/internal/localfs"
 	"flowrun/internal/remote"
-	"flowrun/internal/source"
 )
 
-// serverCopy is the server's copy of a project, loaded with the local one's settings. It must be closed.
+// serverCopy is the server's copy of a project, loaded with the local one's settings.
+// It is the zero value if the server does not have the project.
 type serverCopy struct {
-	// Copy and the side's Project are nil if the server does not have the project.
 	*remote.Copy
 	side diff.Side
-	// dir is private and temporary.
-	dir string
 }
 
-func (s *serverCopy) close() {
-	if s.side.Project != nil {
-		s.side.Project.Source.Close()
-	}
-	_ = os.RemoveAll(s.dir)
-}
-
-func (c *invocation) download(ctx context.Context, server *connection) (_ *serverCopy, err error) {
-	local, s := server.local, &serverCopy{side: diff.Side{Bare: !server.local.IsOozie()}}
-	if s.dir, err = os.MkdirTemp("", "flowrun-"); err != nil {
-		return nil, fmt.Errorf("cannot make a folder in %s: %w", os.TempDir(), localfs.Cause(err))
-	}
-	s.Copy, err = server.Download(ctx, local, s.dir)
-	if errors.Is(err, remote.ErrNotDeployed) {
-		s.Copy = nil
-		return s, nil
-	}
-	var opened *source.Source
-	if err == nil && local.IsOozie() {
-		// The same file, if any, picks among its submissions.
-		at := source.Location{Root: s.Path, File: local.Source.File, Submission: local.Source.Submission}
-		opened, err = at.Open(nil, nil)
-	} else if err == nil {
-		opened, err = source.Open(s.Path)
-	}
+// download may be called once for a connection, which then holds the copy until it is closed.
+func (c *invocation) download(ctx context.Context, server *connection) (s serverCopy, err error) {
+	server.tempDir, err = remote.TempDir()
 	if err != nil {
-		s.close()
-		return nil, err
+		return s, err
 	}
-	s.side.Project = engine.Load(opened, c.engineOptions(local.Config))
+	local := server.local
+	s.Copy, err = server.Download(ctx, local, server.tempDir)
+	if errors.Is(err, remote.ErrNotDeployed) {
+		return serverCopy{}, nil
+	} else if err != nil {
+		return s, err
+	}
+	opened, err := s.Open(nil, nil)
+	if err != nil {
+		return s, err
+	}
+	server.deployed = engine.Load(opened, c.engineOptions(local.Config))
+	s.side.Project = server.deployed
 	// deploy leaves alone a schedule that the settings do not name, as long as its flow stays.
 	flows := flow.Names(local.Project.Flows)
 	s.side.Schedules = slices.DeleteFunc(slices.Clone(s.Schedules), func(theirs config.Schedule) bool {
@@ -64,8 +47,8 @@ func (c *invocation) download(ctx context.Context, server *connection) (_ *serve
 	return s, nil
 }
 
-// editChanges tells of the edits made in the browser, as what the server has before an upload and after it.
-func (c *invocation) editChanges(s *serverCopy) (changes []diff.Change) {
+// editChanges lists the edits made in the browser, as what the server has before an upload and after it.
+func (c *invocation) editChanges(s serverCopy) (changes []diff.Change) {
 	if s.Copy == nil {
 		return nil
 	}
@@ -78,7 +61,7 @@ func (c *invocation) editChanges(s *serverCopy) (changes []diff.Change) {
 			return new(c.secrets.Value(edit.Key, *value))
 		}
 		changes = append(changes, diff.Change{
-			Flow: edit.Flow, Job: edit.Job, What: "property " + edit.Key + ", edited in the browser",
+			Flow: edit.Flow, Job: edit.Job, What: "property " + edit.Key + " (edited in the browser)",
 			Before: masked(edit.Edited), After: masked(edit.Uploaded),
 		})
 	}
@@ -94,6 +77,7 @@ func (c *invocation) compareWithServer(
 	if err != nil {
 		return nil, err
 	}
+	defer server.close()
 	if sides[1-index], _, err = c.asPacked(sides[1-index]); err != nil {
 		return nil, err
 	}
@@ -101,7 +85,6 @@ func (c *invocation) compareWithServer(
 	if err != nil {
 		return nil, err
 	}
-	defer theirs.close()
 	sides[index] = theirs.side
 	changes, err := c.compareSides(operands, sides)
 	for _, edit := range c.editChanges(theirs) {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -90,6 +91,7 @@ func (c *invocation) remoteHistory(ctx context.Context, o *historyOptions) error
 		if name, err = server.local.Choose(name); err != nil {
 			return err
 		}
+		name = cmp.Or(name, server.namedFlow())
 	}
 	runs, err := server.History(ctx, server.local, name, o.limit)
 	switch {

@@ -52,7 +52,7 @@ func (c *invocation) retryRemote(o *retryOptions) error {
 	case o.DryRun && c.json():
 		return jsonout.RetryPreviews(c.Stdout, r.previews)
 	case len(r.requests) == 0:
-		c.complain("there is nothing to retry: no job of %s has failed or been left undone", id)
+		c.complain("there is nothing to retry: no job of %s failed or was cancelled", id)
 		return nil
 	case o.DryRun:
 		return c.print(c.style(c.Stdout).RetryPreviews(r.previews))

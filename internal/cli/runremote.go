@@ -8,9 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-	"sync/atomic"
-	"syscall"
 	"time"
 
 	"flowrun/flow"
@@ -74,14 +71,15 @@ func (c *invocation) runRemote(o *runOptions) error {
 		return err
 	}
 	var server *connection
-	var theirs *serverCopy
+	var project *engine.Project
 	err := c.interruptible(func(ctx context.Context) (err error) {
 		if server, err = c.connectProject(ctx); err != nil {
 			return err
 		}
-		if err = c.checkRealRun(server.local.Config, o); err == nil {
-			theirs, err = c.deployedCopy(ctx, server)
+		if err := c.checkRealRun(server.local.Config, o); err != nil {
+			return err
 		}
+		project, err = c.projectOnServer(ctx, server)
 		return err
 	})
 	if server != nil {
@@ -89,15 +87,6 @@ func (c *invocation) runRemote(o *runOptions) error {
 	}
 	if err != nil {
 		return err
-	}
-	project := server.local
-	if theirs != nil {
-		defer theirs.close()
-		project = theirs.side.Project
-		if project.Tree.Zip {
-			// The zip stays open, and a kill -9 during the run then leaves no copy of it behind.
-			_ = os.RemoveAll(theirs.dir)
-		}
 	}
 	batch, err := c.planRemote(server, project, o)
 	switch {
@@ -109,23 +98,21 @@ func (c *invocation) runRemote(o *runOptions) error {
 	return c.startRemote(server, batch, o)
 }
 
-// deployedCopy says how the server's copy differs. It returns nil if the local one has to stand in for it.
-func (c *invocation) deployedCopy(ctx context.Context, server *connection) (*serverCopy, error) {
+// projectOnServer returns the server's copy, and says how it differs. If that cannot be read, the local one stands in.
+func (c *invocation) projectOnServer(ctx context.Context, server *connection) (*engine.Project, error) {
 	theirs, err := c.download(ctx, server)
 	switch {
 	case errors.Is(err, remote.ErrNoCopy):
 		c.complain("%v; it may differ from yours", err)
-		return nil, nil
+		return server.local, nil
 	case err != nil:
 		return nil, err
 	case theirs.Copy == nil:
-		theirs.close()
 		return nil, fmt.Errorf("%s does not have the project %q; put it there with flowrun deploy",
 			server.URL, server.Project)
-	case !theirs.side.Project.Runnable():
+	case !server.deployed.Runnable():
 		c.complain("flowrun cannot load the server's copy (%s), so it may differ from yours", theirs.Name)
-		theirs.close()
-		return nil, nil
+		return server.local, nil
 	}
 	// What cannot be packed is compared as it is.
 	ours, _, _ := c.asPacked(diff.Side{Project: server.local})
@@ -133,7 +120,11 @@ func (c *invocation) deployedCopy(ctx context.Context, server *connection) (*ser
 		c.complain("the server's copy (%s) differs from yours, and is the one that runs: %s; see: flowrun diff server",
 			theirs.Name, console.ChangesInBrief(changes))
 	}
-	return theirs, nil
+	if theirs.Zip {
+		// The zip stays open, and a kill -9 during the run then leaves no copy of it behind.
+		_ = os.RemoveAll(server.tempDir)
+	}
+	return server.deployed, nil
 }
 
 func (c *invocation) planRemote(server *connection, project *engine.Project, o *runOptions) (*plan.Batch, error) {
@@ -145,28 +136,16 @@ func (c *invocation) planRemote(server *connection, project *engine.Project, o *
 	if err != nil {
 		return nil, err
 	}
-	// The file that the user named stands for its flow, and the server's zip knows nothing of that.
-	if named, err := server.local.FlowsToRun(""); name == "" && err == nil && len(named) == 1 &&
-		server.local.Source.File != "" && project.Source.File == "" {
-		name = named[0].Name
-	}
-	flows, err := project.FlowsToRun(name)
+	// The server's zip does not know which file the user named.
+	flows, err := project.FlowsToRun(cmp.Or(name, server.namedFlow()))
 	if err != nil {
 		return nil, fmt.Errorf("on the server, %w", err)
 	}
 	if len(flows) == 0 {
 		return nil, errors.New("the server's copy has no flow")
 	}
-	for _, other := range project.Project.Flows {
-		if !slices.Contains(flows, other) && project.StartTogether([]*flow.Flow{flows[0], other}) {
-			return nil, fmt.Errorf("the server starts a bundle only as a whole, so %s would run too; name no flow",
-				other.Name)
-		}
-	}
-	for _, other := range schedules {
-		if other.Flow == flows[0] && !slices.Contains(project.Schedules, other) {
-			return nil, fmt.Errorf("coordinator %s starts that flow too; name a submission file as PATH", other.Name)
-		}
+	if err := server.CheckStart(project, flows, schedules); err != nil {
+		return nil, err
 	}
 	request, err := c.request(project)
 	if err != nil {
@@ -204,27 +183,12 @@ func (c *invocation) startRemote(server *connection, batch *plan.Batch, o *runOp
 		c.complain("flow %s also reads the clock, which on the server is today's for every date; "+
 			"a backfill on this machine sets it to the date", batch.Flows[0].Name)
 	}
-	var action atomic.Pointer[string]
-	var started atomic.Int64
-	err = c.runOnServer(server, batch, o, func(ctx context.Context, run plan.Run) (string, []event.Note, error) {
+	return c.runOnServer(server, batch, o, func(ctx context.Context, run plan.Run) (string, []event.Note, error) {
 		id, err := server.Start(ctx, remote.Request{
 			Project: project, Flow: run.Flow, Request: run.Request, Period: period, Whole: o.detach,
 		})
-		started.Add(1)
-		if err == nil && run.Request.Firing != nil {
-			action.Store(&id)
-		}
 		return id, nil, err
 	})
-	// A signal that comes between two actions finds no run to cancel, and the coordinator would go on.
-	code, _ := errors.AsType[exitCode](err)
-	cancelled := code > exitSignal && code != exitSignal+exitCode(syscall.SIGHUP)
-	if id := action.Load(); id != nil && cancelled && int(started.Load()) < len(batch.Runs) {
-		if err := server.Cancel(context.Background(), *id); err != nil {
-			c.complain("the coordinator of %s may still be running on the server: %v", *id, err)
-		}
-	}
-	return err
 }
 
 func (c *invocation) runOnServer(server *connection, batch *plan.Batch, o *runOptions, start session.Start) error {
@@ -251,13 +215,8 @@ func (c *invocation) runLike(id string, o *runOptions) error {
 		if run, err = server.Describe(ctx, id); err != nil {
 			return err
 		}
-		if server.local.IsOozie() {
-			run.Flow = server.local.FlowTitled(run.Flow)
-		} else if !strings.EqualFold(run.Project, server.Project) {
-			return fmt.Errorf("%s is a run of the project %q, not of %q; if that is this one, say so with --project",
-				id, run.Project, server.Project)
-		}
-		return run.OptionsErr
+		run.Flow, err = server.FlowOf(server.local, run)
+		return cmp.Or(err, run.OptionsErr)
 	})
 	if err != nil {
 		return err

@@ -53,19 +53,34 @@ func (o serverOptions) checkLocal() error {
 	return nil
 }
 
-// connection is the server that a command talks to.
+// connection is the server that a command talks to. It must be closed.
 type connection struct {
 	remote.Server
 	config.Remote
 	settings config.Config
 	// local is the project at hand. It is nil for a command that needs none, and found none.
 	local *engine.Project
+	// deployed is the server's copy, once it has been downloaded. tempDir holds its files.
+	deployed *engine.Project
+	tempDir  string
 }
 
 func (s *connection) close() {
-	if s.local != nil {
-		s.local.Source.Close()
+	for _, project := range []*engine.Project{s.local, s.deployed} {
+		if project != nil {
+			project.Source.Close()
+		}
 	}
+	_ = os.RemoveAll(s.tempDir)
+}
+
+// namedFlow returns the flow of the .flow or .job file that the user gave as the path, or "".
+func (s *connection) namedFlow() string {
+	flows, err := s.local.FlowsToRun("")
+	if s.local.Source.File == "" || !s.local.Features().ZipUpload || err != nil || len(flows) != 1 {
+		return ""
+	}
+	return flows[0].Name
 }
 
 // connect makes no call yet. local may be nil.
@@ -105,7 +120,7 @@ func (c *invocation) connect(all config.Config, local *engine.Project) (*connect
 	if isOozie {
 		newClient = oozie.New
 	}
-	return &connection{newClient(options), settings, all, local}, nil
+	return &connection{Server: newClient(options), Remote: settings, settings: all, local: local}, nil
 }
 
 func (c *invocation) sessionFile(settings config.Remote) remote.SessionFile {
@@ -149,7 +164,7 @@ func readPassword(prompt string) (string, error) {
 	return password, nil
 }
 
-// connectFrom is for a command that can do without a project. It must be closed.
+// connectFrom is for a command that can do without a project.
 // Without a path it looks for one only if it needs its name, or if the current folder has settings.
 func (c *invocation) connectFrom(path string, needsName bool) (*connection, error) {
 	settings, err := config.InFolder(".", c.configs)
@@ -172,7 +187,7 @@ func (c *invocation) connectFrom(path string, needsName bool) (*connection, erro
 	return c.connect(settings, local)
 }
 
-// connectProject loads the project of the first argument as the server's release reads it. It must be closed.
+// connectProject loads the project of the first argument as the server's release reads it.
 func (c *invocation) connectProject(ctx context.Context) (*connection, error) {
 	local, err := c.load(c.arg(0))
 	if err != nil {
@@ -208,22 +223,14 @@ func (c *invocation) followVersion(ctx context.Context, server *connection) erro
 		}
 	case known:
 		c.version = version
-		return c.reload(server)
+		local.Source.Close()
+		server.local, err = c.load(c.arg(0))
+		return err
 	default:
 		c.complain("the server does not name a release that flowrun knows (%q), so flowrun follows %s; "+
 			"state the right one with version: under server:", answer, local.Server)
 	}
 	return nil
-}
-
-// reload reads the project again, with the parameters and the version as they are now.
-func (c *invocation) reload(server *connection) error {
-	again, err := c.load(c.arg(0))
-	if err == nil {
-		server.close()
-		server.local = again
-	}
-	return err
 }
 
 // remoteID returns the first argument, or else the server's id for the latest run that was started from this folder.

@@ -12,12 +12,8 @@ import (
 	"flowrun/runner/event"
 )
 
-// Polling slows down from the first pause to the longest while nothing happens.
-const (
-	firstPause, longestPause = 250 * time.Millisecond, 5 * time.Second
-	// defaultPatience outlasts a restart of the server.
-	defaultPatience = 2 * time.Minute
-)
+// defaultPatience outlasts a restart of the server.
+const defaultPatience = 2 * time.Minute
 
 // Follower turns a run on the server into events.
 type Follower struct {
@@ -47,22 +43,27 @@ type following struct {
 	jobs     map[string]*followedJob
 	phase    string
 	// open are the logs that are not complete, in the order in which their attempts started.
-	open []*Log
+	open []*followedLog
 	// active means that an event was sent since the last pause.
 	active bool
 	// stopped is why the run was cancelled from here, or nil.
 	stopped error
 }
 
+type followedLog struct {
+	Log
+	complete bool
+}
+
 type followedJob struct {
-	// started and ended count the attempts that have been told of.
+	// started and ended count the attempts that have been reported.
 	started, ended int
 	status         event.Status
-	log            *Log
+	log            *followedLog
 	failure        string
-	parents        []string
-	// cause is the job at the root of its bad end.
-	cause string
+	node           Node
+	// cause is the job at the root of its bad end. innerFailure is the first job that failed in an embedded flow.
+	cause, innerFailure string
 }
 
 // Follow sends all events but the Summary, which it returns. If it gives up before the run's end, as it does
@@ -73,7 +74,7 @@ func (f Follower) Follow(ctx context.Context, observer event.Observer) (event.Su
 	if f.Stop != nil {
 		stop = f.Stop.Done()
 	}
-	for pause := firstPause; ; pause = min(pause*3/2, longestPause) {
+	for pause := firstPause; ; pause = longer(pause) {
 		state, err := w.update(ctx)
 		if err != nil && stop != nil && f.Stop.Err() != nil && ctx.Err() == nil {
 			// Ctrl-C also ends the reader of a pipe, which must not keep the run from being cancelled.
@@ -109,36 +110,25 @@ func (w *following) note(level event.Level, format string, args ...any) error {
 }
 
 // persist repeats a call for as long as the server may only be out of reach.
-func (w *following) persist(ctx context.Context, call func() error) error {
-	deadline := time.Now().Add(cmp.Or(w.Patience, defaultPatience))
-	for pause := firstPause; ; pause = min(pause*2, longestPause) {
-		err := call()
-		if ctx.Err() != nil && err != nil {
-			return context.Cause(ctx)
-		}
-		if !IsTemporary(err) || time.Now().After(deadline) || w.tally == nil && w.Stop == nil {
-			return err
+func (w *following) persist(ctx context.Context, call func() error) (err error) {
+	// A command that only reads fails at once if the server was never reached.
+	neverReached := w.tally == nil && w.Stop == nil
+	for try := range Tries(ctx, cmp.Or(w.Patience, defaultPatience)) {
+		err = call()
+		if !IsTemporary(err) || neverReached {
+			break
 		}
 		// A fault that passes in a moment is not worth a line.
-		if pause == 4*firstPause && w.tally != nil {
+		if try == 3 && w.tally != nil {
 			if err := w.note(event.Warning, "%v; trying again", err); err != nil {
 				return err
 			}
 		}
-		if err := Sleep(ctx, pause); err != nil {
-			return err
-		}
 	}
-}
-
-// Sleep waits, unless ctx ends first.
-func Sleep(ctx context.Context, pause time.Duration) error {
-	select {
-	case <-time.After(pause):
-		return nil
-	case <-ctx.Done():
+	if err != nil && ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
+	return err
 }
 
 func (w *following) cancel(ctx context.Context) error {
@@ -178,7 +168,7 @@ func (w *following) update(ctx context.Context) (state State, err error) {
 			err = cmp.Or(err, w.read(ctx, log))
 		}
 	}
-	w.open = slices.DeleteFunc(w.open, func(log *Log) bool { return log.Job == "" })
+	w.open = slices.DeleteFunc(w.open, func(log *followedLog) bool { return log.complete })
 	if state.Phase != w.phase && state.Phase != "" {
 		err = cmp.Or(err, w.note(event.Info, "%s", state.Phase))
 	}
@@ -193,7 +183,7 @@ func (w *following) addNodes(state State) (err error) {
 		if w.jobs[job.ID] != nil {
 			continue
 		}
-		w.jobs[job.ID] = &followedJob{status: event.Ready, parents: job.Parents}
+		w.jobs[job.ID] = &followedJob{status: event.Ready, node: job.Node}
 		nodes = append(nodes, job.Node.Node)
 		if len(added) == 0 || added[len(added)-1].Outer != job.Outer {
 			added = append(added, event.Added{Outer: job.Outer})
@@ -228,8 +218,8 @@ func (w *following) begin(state State, nodes []event.Node) error {
 type step struct {
 	event.Change
 	job *followedJob
-	// endsAttempt means that the rest of the job's log comes first. Only an embedded flow has no log.
-	endsAttempt, hasLog bool
+	// endsAttempt means that the rest of the job's log comes first.
+	endsAttempt bool
 }
 
 // steps puts what has happened since the last poll in the order of the server's clock.
@@ -244,7 +234,7 @@ func (w *following) steps(state State) (steps []step) {
 			if status == now.Status {
 				change.Reason = now.Reason
 			}
-			steps = append(steps, step{change, job, endsAttempt, !now.Embeds})
+			steps = append(steps, step{change, job, endsAttempt})
 			job.status = status
 		}
 		for i := job.ended; i < len(now.Attempts); i++ {
@@ -281,45 +271,50 @@ func (w *following) take(ctx context.Context, s step, runEnded bool) error {
 			s.Reason = cmp.Or(s.Reason, s.job.failure)
 		}
 	}
-	if s.Status == event.Running && s.hasLog && w.Output != nil && w.Output(s.Job) {
-		s.job.log = &Log{Job: s.Job, Attempt: s.Attempt}
+	if s.Status == event.Running && !s.job.node.Embeds && w.Output != nil && w.Output(s.Job) {
+		s.job.log = &followedLog{Log: Log{Job: s.Job, Attempt: s.Attempt}}
 		s.job.failure = ""
 		w.open = append(w.open, s.job.log)
 	}
-	if s.Status == event.Failed {
-		s.Reason = cmp.Or(s.Reason, "the server gives no reason")
-	}
-	if s.Status == event.Cancelled && s.job.started == 0 {
-		s.Cause = w.causeAmong(s.job.parents)
-	}
-	if s.Status.Bad() {
-		s.job.cause = cmp.Or(s.Cause, s.Job)
-	}
+	w.explain(&s)
 	w.tally.Apply(s.Change)
 	return w.Observe(s.Change)
 }
 
-func (w *following) causeAmong(parents []string) string {
-	for _, id := range parents {
-		if parent := w.jobs[id]; parent != nil && parent.cause != "" {
-			return parent.cause
+// explain adds the cause of a bad end, which the server does not record.
+func (w *following) explain(s *step) {
+	job := s.job
+	switch {
+	case !s.Status.Bad():
+		return
+	case s.Status == event.Failed && job.node.Embeds && job.innerFailure != "":
+		s.Cause = job.innerFailure
+		s.Reason = s.Cause + " failed"
+	case s.Status == event.Failed:
+		s.Reason = cmp.Or(s.Reason, "the server gives no reason")
+	case s.Status == event.Cancelled && job.started == 0:
+		for _, id := range job.node.Parents {
+			if parent := w.jobs[id]; parent != nil {
+				s.Cause = cmp.Or(s.Cause, parent.cause)
+			}
 		}
 	}
-	return ""
+	job.cause = cmp.Or(s.Cause, s.Job)
+	if outer := w.jobs[job.node.Outer]; outer != nil && s.Status == event.Failed {
+		outer.innerFailure = cmp.Or(outer.innerFailure, job.cause)
+	}
 }
 
-// read clears the Job of a log that is complete.
-func (w *following) read(ctx context.Context, log *Log) error {
-	if log.Job == "" {
+// read passes on what is new in a log.
+func (w *following) read(ctx context.Context, log *followedLog) error {
+	if log.complete {
 		return nil
 	}
 	job := w.jobs[log.Job]
 	return w.persist(ctx, func() error {
-		state, err := w.watch.ReadLog(ctx, *log, w)
+		state, err := w.watch.ReadLog(ctx, log.Log, w)
 		job.failure = cmp.Or(state.Failure, job.failure)
-		if err == nil && state.Complete {
-			log.Job = ""
-		}
+		log.complete = err == nil && state.Complete
 		return err
 	})
 }

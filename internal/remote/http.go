@@ -45,8 +45,9 @@ func NewClient(options Options) *Client {
 			VerifyConnection:   func(state tls.ConnectionState) error { return verify(state, pins, server.Hostname()) },
 		}
 	}
-	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return &Client{&http.Client{Transport: transport, CheckRedirect: stay}, cmp.Or(options.Timeout, defaultTimeout)}
+	noRedirect := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	client := &http.Client{Transport: transport, CheckRedirect: noRedirect}
+	return &Client{client, cmp.Or(options.Timeout, defaultTimeout)}
 }
 
 var errNotPinned = errors.New("it is not the one that server.fingerprint names")
@@ -113,6 +114,7 @@ func (c *Client) Transfer(request *http.Request, sink Sink) (Reply, error) {
 	if request.Body != nil {
 		request.Body = watchedBody{request.Body, moved}
 	}
+	server := Origin(request.URL)
 	response, err := c.http.Do(request)
 	if err != nil {
 		return Reply{}, explain(request, err)
@@ -132,9 +134,9 @@ func (c *Client) Transfer(request *http.Request, sink Sink) (Reply, error) {
 	case err != nil:
 		return reply, explain(request, err)
 	case size > limit:
-		return reply, fmt.Errorf("the reply of %s is larger than %s, the limit", origin(request), phrase.Size(limit))
+		return reply, fmt.Errorf("the reply of %s is larger than %s, the limit", server, phrase.Size(limit))
 	}
-	return reply, reply.gatewayError(request)
+	return reply, reply.gatewayError(server)
 }
 
 type watchedBody struct {
@@ -148,22 +150,25 @@ func (b watchedBody) Read(buffer []byte) (int, error) {
 }
 
 // gatewayError is for the replies that mean the same from either engine, or from a proxy in front of it.
-func (r Reply) gatewayError(request *http.Request) error {
-	asksForKerberos := func(challenge string) bool { return strings.HasPrefix(challenge, "Negotiate") }
-	challenges := r.Header.Values("WWW-Authenticate")
+func (r Reply) gatewayError(server string) error {
+	if r.AsksFor("negotiate") && !r.AsksFor("basic") {
+		return fmt.Errorf("%s asks for Kerberos, which flowrun does not support", server)
+	}
 	switch r.Status {
-	case http.StatusUnauthorized:
-		if len(challenges) == 1 && asksForKerberos(challenges[0]) {
-			return fmt.Errorf("%s asks for Kerberos, which flowrun does not support", origin(request))
-		}
 	case http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout, http.StatusTooManyRequests:
-		return &Temporary{Err: fmt.Errorf("%s answers %d %s", origin(request), r.Status, http.StatusText(r.Status))}
+		return &Temporary{Err: fmt.Errorf("%s answers %d %s", server, r.Status, http.StatusText(r.Status))}
 	}
 	return nil
 }
 
-// origin names a server without the query, which may hold a session.
-func origin(request *http.Request) string { return request.URL.Scheme + "://" + request.URL.Host }
+// AsksFor reports whether a reply demands a way of authentication, whose name is given in lower case.
+func (r Reply) AsksFor(scheme string) bool {
+	challenges := strings.ToLower(strings.Join(r.Header.Values("WWW-Authenticate"), ","))
+	return r.Status == http.StatusUnauthorized && strings.Contains(challenges, scheme)
+}
+
+// Origin names a server without the query, which may hold a session.
+func Origin(address *url.URL) string { return address.Scheme + "://" + strings.ToLower(address.Host) }
 
 // Temporary is a fault that may pass. Unless NotSent is set, the server may have carried the call out.
 type Temporary struct {
@@ -191,7 +196,7 @@ type timeoutError time.Duration
 func (t timeoutError) Error() string { return "no answer within " + time.Duration(t).String() }
 
 func explain(request *http.Request, err error) error {
-	server := origin(request)
+	server := Origin(request.URL)
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapped.Err
 	}

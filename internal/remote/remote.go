@@ -12,6 +12,7 @@ import (
 	"flowrun/internal/config"
 	"flowrun/internal/diff"
 	"flowrun/internal/engine"
+	"flowrun/internal/source"
 	"flowrun/runner/event"
 )
 
@@ -24,11 +25,15 @@ type Server interface {
 	// Download puts the server's copy of the project in an empty folder. The error may wrap ErrNotDeployed,
 	// or ErrNoCopy if this user or this server allows runs but no download.
 	Download(ctx context.Context, local *engine.Project, dir string) (*Copy, error)
-	// Losses names all that deploying would destroy, and that the project does not hold. It changes nothing.
+	// Losses names all that deploying would destroy, and that the project does not hold. It changes nothing,
+	// and fails if it can tell that the release's schedules cannot be set.
 	Losses(ctx context.Context, release Release) ([]string, error)
 	// Deploy calls done with a sentence for each step that it has completed.
 	Deploy(ctx context.Context, release Release, done func(step string)) error
 
+	// CheckStart refuses flows that the server would start only along with others. It makes no call.
+	// all are the project's schedules from before the user chose among them.
+	CheckStart(project *engine.Project, flows []*flow.Flow, all []*engine.Schedule) error
 	// Start starts a run at most once, and makes sure that the server took all of the request.
 	// With an error, no run of this request is left going, unless the message says so.
 	Start(ctx context.Context, request Request) (id string, err error)
@@ -43,6 +48,8 @@ type Server interface {
 	History(ctx context.Context, local *engine.Project, flow string, limit int) ([]Run, error)
 	// Describe returns all that is known of one run.
 	Describe(ctx context.Context, id string) (Run, error)
+	// FlowOf returns the local project's name for the flow of a run. It fails for a run of another project.
+	FlowOf(local *engine.Project, run Run) (string, error)
 	// Parts returns the ids of the actions that a coordinator or bundle has made so far, oldest first,
 	// and whether it may make more. For the run of one flow it returns id itself.
 	Parts(ctx context.Context, id string) (ids []string, more bool, err error)
@@ -72,12 +79,12 @@ type Options struct {
 
 // Copy is the server's copy of a project.
 type Copy struct {
-	// Path opens as a project. It is a zip, or for Oozie a folder that is laid out as the local one.
-	Path string
+	// Location is a zip, or for Oozie a folder that is laid out as the local one.
+	source.Location
 	// Name tells the user which copy it is, as in "version 3 of project etl".
 	Name      string
 	Schedules []config.Schedule
-	// Edits were made in the browser. Runs use them, although Path lacks them.
+	// Edits were made in the browser. Runs use them, although the zip lacks them.
 	Edits []Edit
 }
 

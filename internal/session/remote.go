@@ -21,6 +21,9 @@ type Remote struct {
 	Timeout time.Duration
 	// Detach returns as soon as a run has started.
 	Detach bool
+
+	// lastAction is the id of the latest action of a coordinator. A session starts its runs one at a time.
+	lastAction string
 }
 
 // Start starts a run on the server, and returns its id and what to tell the user about it.
@@ -34,6 +37,9 @@ func (r *Remote) Run(
 	id, notes, err := r.Start(r.Leave, run)
 	if err != nil {
 		return event.Summary{}, err
+	}
+	if run.Request.Firing != nil {
+		r.lastAction = id
 	}
 	if r.Detach {
 		began := event.Began{Time: time.Now(), Run: folder.ID(), Remote: id, Flow: run.Flow.Name, Jobs: []event.Node{}}
@@ -53,18 +59,21 @@ func (r *Remote) Run(
 	}
 	summary, err := follower.Follow(r.Leave, events)
 	if err != nil && summary.Status == event.Unknown {
-		err = &LeftRunning{ID: id, Cause: err}
+		// The cause is not wrapped, so that this is shown even if that is a closed output.
+		err = fmt.Errorf("%s; %s may still be running on the server: follow it with flowrun logs %[2]s --remote -f, "+
+			"or stop it with flowrun cancel %[2]s --remote", err.Error(), id)
 	}
 	return summary, err
 }
 
-// LeftRunning is the error for a run whose end flowrun did not see.
-type LeftRunning struct {
-	ID    string
-	Cause error
-}
-
-func (l *LeftRunning) Error() string {
-	return fmt.Sprintf("%v; %s may still be running on the server: "+
-		"follow it with flowrun logs --remote -f %[2]s, or stop it with flowrun cancel --remote %[2]s", l.Cause, l.ID)
+// cancelRest is for a stop that left runs unstarted. If it came between two actions of a coordinator,
+// it found no run to cancel, and the server would go on to the next action.
+func (r *Remote) cancelRest() error {
+	if r.lastAction == "" || r.Leave.Err() != nil {
+		return nil
+	}
+	if err := r.Server.Cancel(r.Leave, r.lastAction); err != nil {
+		return fmt.Errorf("the coordinator of %s may still be running on the server: %w", r.lastAction, err)
+	}
+	return nil
 }

@@ -104,6 +104,9 @@ func (s *Session) Run(ctx context.Context, runs []plan.Run) (Result, error) {
 		}
 		if q.running == 0 {
 			q.NotStarted = left.notStarted()
+			if backend, ok := s.Backend.(*Remote); ok && ctx.Err() != nil && len(q.NotStarted) > 0 {
+				failure = cmp.Or(backend.cancelRest(), failure)
+			}
 			return q.Result, failure
 		}
 		ended := <-q.ended

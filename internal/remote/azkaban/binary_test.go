@@ -114,6 +114,22 @@ func TestDeployAndRun(t *testing.T) {
 	}))
 }
 
+func TestHistoryTakesItsProjectAndFlowFromThePath(t *testing.T) {
+	u := newUser(t)
+	u.expect("history main.flow --remote", 0)
+	u.checkCalls("fetchFlowExecutions", 1)
+	checkEqual(t, "the flow", u.sent("fetchFlowExecutions")[0].Get("flow"), "main")
+	u.dir = t.TempDir()
+	u.expect("history --remote --user azkaban --server "+u.URL, 2, "this folder is not a project")
+}
+
+func TestScheduleOfAnUnknownFlow(t *testing.T) {
+	u := newUser(t)
+	must(t, os.WriteFile(filepath.Join(u.home, "s.yaml"), []byte(`server: {schedules: {mian: "0 0 0 ? * *"}}`), 0o666))
+	u.expect("deploy --force --config "+filepath.Join(u.home, "s.yaml"), 2, `no flow "mian" to schedule; did you mean`)
+	u.checkCalls("upload", 0)
+}
+
 func TestRunWhoseStartIsNotAnswered(t *testing.T) {
 	u := newUser(t)
 	u.on("executeFlow", dropConnection)

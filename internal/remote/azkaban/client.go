@@ -16,8 +16,8 @@ import (
 	"flowrun/internal/remote"
 )
 
-// For a moment after a run's end, the server still takes it to be running. These pace the wait for that to pass.
-const gapPause, gapTries = 400 * time.Millisecond, 40
+// For a moment after a run's end, the server still takes it to be running. lingerLimit bounds the wait for that.
+const lingerLimit = 16 * time.Second
 
 type client struct {
 	remote.Options
@@ -72,15 +72,15 @@ func (c *client) get(ctx context.Context, path, session string, sink remote.Sink
 	return c.http.Do(request)
 }
 
-// sessionAfter returns a session other than the dead one, which may be "".
-func (c *client) sessionAfter(ctx context.Context, dead string) (string, error) {
+// sessionAfter returns a session other than the expired one, which may be "".
+func (c *client) sessionAfter(ctx context.Context, expired string) (string, error) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if c.session == dead {
+	if c.session == expired {
 		// Another command may have logged in since.
 		c.session = c.Session.Load()
 	}
-	if c.session != dead && c.session != "" {
+	if c.session != expired && c.session != "" {
 		return c.session, nil
 	}
 	if c.refused != nil {
@@ -116,7 +116,7 @@ func (c *client) logIn(ctx context.Context) (string, error) {
 	return answer.Session, nil
 }
 
-// withSession repeats a call once if its session is dead, which means that the server has done nothing.
+// withSession repeats a call once if its session has expired, which means that the server has done nothing.
 func (c *client) withSession(
 	ctx context.Context, send func(session string) (remote.Reply, error),
 ) (reply remote.Reply, err error) {

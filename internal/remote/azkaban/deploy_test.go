@@ -42,7 +42,7 @@ func TestDeployCreatesTheProject(t *testing.T) {
 func TestUploads(t *testing.T) {
 	s := newStandIn(t)
 	for name, want := range map[string]string{
-		"upload/refused":       "not taken: the server says: Validator .* errors: a cannot find dependency nope$",
+		"upload/refused":       "cannot upload project demo: the server says: Validator .* errors: a cannot find dependency nope$",
 		"upload/no-permission": "does not have write access", "upload/warning": "",
 	} {
 		s.play(name)
@@ -54,7 +54,7 @@ func TestUploads(t *testing.T) {
 		[]string{"the server says: Validator Site rules reports warnings: WARN.txt should not be shipped"})
 	s.on("upload", s.anyhow("upload/ajax-only-in-query"), dropConnection, s.recorded("upload/no-flows"))
 	s.play("flows/none")
-	for _, want := range []string{"answer is empty", "may or may not have been taken", "found no flow in it"} {
+	for _, want := range []string{"answer is empty", "may or may not have arrived", "found no flow in it"} {
 		_, err := s.deploy()
 		checkError(t, err, want)
 	}

@@ -75,7 +75,7 @@ func editLosses(edits []remote.Edit, local *engine.Project) (losses []string) {
 		return nil
 	}
 	loaded, _ := load.Project(local.Source.Tree, local.Config.Azkaban)
-	isHeld := func(edit remote.Edit) bool {
+	isInFiles := func(edit remote.Edit) bool {
 		i := slices.IndexFunc(loaded.Flows, func(f *flow.Flow) bool { return f.Name == edit.Flow })
 		if i < 0 {
 			return false
@@ -89,7 +89,7 @@ func editLosses(edits []remote.Edit, local *engine.Project) (losses []string) {
 		return entry == nil && edit.Edited == nil || entry != nil && sameValue(&entry.Value, edit.Edited)
 	}
 	for _, edit := range edits {
-		if !isHeld(edit) {
+		if !isInFiles(edit) {
 			losses = append(losses, plain(fmt.Sprintf("the edit made in the browser to %s of job %s in flow %s",
 				edit.Key, edit.Job, edit.Flow)))
 		}

@@ -45,28 +45,27 @@ func (c *client) logPage(ctx context.Context, name logName, offset, size int) (l
 		form.Set("jobId", name.job)
 		form.Set("attempt", strconv.Itoa(name.attempt-1))
 	}
-	for try := 1; ; try++ {
-		reply, err := c.call(ctx, "/executor", action, form)
+	var reply remote.Reply
+	for range remote.Tries(ctx, lingerLimit) {
+		var err error
+		reply, err = c.call(ctx, "/executor", action, form)
 		title := titleOf(reply)
 		if err != nil || strings.Contains(title, "log file doesn't exist") {
 			return logPage{}, err
 		}
-		if strings.Contains(title, "Running flow "+name.id+" not found") && try < gapTries {
-			if err := remote.Sleep(ctx, gapPause); err != nil {
-				return logPage{}, err
-			}
-			continue
+		if !strings.Contains(title, "Running flow "+name.id+" not found") {
+			break
 		}
-		page, err := decode[logPage](reply)
-		if page.Length <= 0 || page.Offset < offset {
-			return logPage{}, err
-		}
-		// Releases before 2.6.3 do not escape. Escaping leaves only ASCII, and lengthens whatever it changes.
-		if len(page.Data) != page.Length && utf8.RuneCountInString(page.Data) == len(page.Data) {
-			page.Data = unescape(page.Data)
-		}
-		return page, err
 	}
+	page, err := decode[logPage](reply)
+	if page.Length <= 0 || page.Offset < offset {
+		return logPage{}, err
+	}
+	// Releases before 2.6.3 do not escape. Escaping leaves only ASCII, and lengthens whatever it changes.
+	if len(page.Data) != page.Length && utf8.RuneCountInString(page.Data) == len(page.Data) {
+		page.Data = unescape(page.Data)
+	}
+	return page, err
 }
 
 // unescape undoes the server's escaping. A browser's rules would spoil surrogate halves and control characters.
@@ -201,7 +200,7 @@ func (w *watch) readOn(ctx context.Context, l *jobLog, hasEnded bool) error {
 	return nil
 }
 
-// failureInLastFile looks ahead in a log that has rolled over, as the job's end is told before the rest of its lines.
+// failureInLastFile looks ahead in a log that has rolled over, as the job's end is reported before the rest of its lines.
 func (w *watch) failureInLastFile(ctx context.Context, name logName) (string, error) {
 	last := jobLog{sorter: sorter{events: event.Observers{}, place: inProcess}}
 	for {
@@ -216,16 +215,19 @@ func (w *watch) failureInLastFile(ctx context.Context, name logName) (string, er
 
 // readStored reads the rest once the executor has let go of the run.
 func (w *watch) readStored(ctx context.Context, l *jobLog) error {
-	for try := 1; !w.stored; try++ {
-		ids, err := w.client.running(ctx, w.run)
-		w.stored = err == nil && (!slices.Contains(ids, w.run.ExecID) || try == gapTries)
-		if err == nil && !w.stored {
-			err = remote.Sleep(ctx, gapPause)
+	for range remote.Tries(ctx, lingerLimit) {
+		if w.stored {
+			break
 		}
+		ids, err := w.client.running(ctx, w.run)
 		if err != nil {
 			return err
 		}
+		if !slices.Contains(ids, w.run.ExecID) {
+			break
+		}
 	}
+	w.stored = true
 	if err := w.readOn(ctx, l, true); err != nil {
 		return err
 	}

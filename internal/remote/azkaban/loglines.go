@@ -68,7 +68,7 @@ type sorter struct {
 	failure              string
 	afterError, finished bool
 
-	// now is the time of the current line, which has stamp. shift leads from the log's clock to the true time.
+	// now is the time of the current line, which has stamp. shift is the true time less the log's.
 	now, start time.Time
 	stamp      string
 	shift      time.Duration

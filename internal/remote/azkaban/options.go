@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"maps"
 	"net/url"
 	"slices"
 	"strconv"
@@ -13,6 +12,7 @@ import (
 	"flowrun/flow/azkaban"
 	"flowrun/flow/props"
 	"flowrun/internal/phrase"
+	"flowrun/internal/remote"
 )
 
 // runOptions are what a run is started with, as the server gives them back.
@@ -43,7 +43,7 @@ func (c *client) optionsOf(ctx context.Context, id string) (runOptions, error) {
 	return ask[runOptions](ctx, c, "/executor", "flowInfo", url.Values{"execid": {id}})
 }
 
-// takenAs says what the server has changed.
+// takenAs returns an error that says what the server has changed, or nil.
 func (o runOptions) takenAs(got runOptions) error {
 	if got.FailureAction != o.FailureAction {
 		return fmt.Errorf("the server did not take the failure action %s", o.onFailure())
@@ -56,7 +56,7 @@ func (o runOptions) takenAs(got runOptions) error {
 
 // sameParams lets the server add parameters of its own. It shows no value, as one may be secret.
 func sameParams(want, got map[string]string) error {
-	changed := slices.DeleteFunc(slices.Sorted(maps.Keys(want)), func(key string) bool {
+	changed := slices.DeleteFunc(remote.SortedKeys(want), func(key string) bool {
 		value, isSet := got[key]
 		return isSet && value == want[key]
 	})
@@ -67,7 +67,7 @@ func sameParams(want, got map[string]string) error {
 		phrase.List(changed, 10))
 }
 
-// checkParams refuses what the server would drop or pass over in silence.
+// checkParams refuses what the server would ignore without a word.
 func (c *client) checkParams(ctx context.Context, params map[string]string) error {
 	for _, key := range []string{"useExecutor", "flowPriority"} {
 		value, isSet := params[key]
@@ -90,7 +90,7 @@ func (c *client) checkParams(ctx context.Context, params map[string]string) erro
 	if err != nil || server.Executors == nil || server.Executors[executor].IsActive {
 		return err
 	}
-	active := slices.DeleteFunc(slices.Sorted(maps.Keys(server.Executors)), func(id string) bool {
+	active := slices.DeleteFunc(remote.SortedKeys(server.Executors), func(id string) bool {
 		return !server.Executors[id].IsActive
 	})
 	return fmt.Errorf("useExecutor is %s, but the server has no such active executor, and would pick another; "+
@@ -106,7 +106,7 @@ func paramMap(entries []props.Entry) map[string]string {
 }
 
 func paramList(params map[string]string) (entries []props.Entry) {
-	for _, key := range slices.Sorted(maps.Keys(params)) {
+	for _, key := range remote.SortedKeys(params) {
 		entries = append(entries, props.Entry{Key: key, Value: params[key]})
 	}
 	return entries

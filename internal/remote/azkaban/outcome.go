@@ -27,7 +27,7 @@ func (c *client) outcome(ctx context.Context, t *tree) (event.Outcome, error) {
 	case outcome.OK || slices.ContainsFunc(stopped, hasFailed):
 		return outcome, nil
 	}
-	story := flowStory{run: t}
+	log := flowStory{run: t}
 	var lines lineReader
 	isRead := true
 	name := logName{id: fmt.Sprint(t.ExecID)}
@@ -38,20 +38,20 @@ func (c *client) outcome(ctx context.Context, t *tree) (event.Outcome, error) {
 		}
 		if err != nil {
 			isRead = false
-			story.failure = "its log cannot be read: " + err.Error()
+			log.failure = "its log cannot be read: " + err.Error()
 		}
 		more = page.Length > 0
 		for line := range lines.add(page) {
-			story.read(line)
+			log.read(line)
 		}
 	}
 	switch {
-	case story.killed != "":
-		outcome.Reason = story.killed
+	case log.killed != "":
+		outcome.Reason = log.killed
 	case t.Status == event.Failed || stopped != nil || lines.offset == 0 || !isRead:
-		outcome.Reason = cmp.Or(story.failure, "the server gives no reason")
-	case story.faulty != "":
-		outcome.Reason = "the condition of " + story.faulty + " was malformed or read a value that was never output"
+		outcome.Reason = cmp.Or(log.failure, "the server gives no reason")
+	case log.faulty != "":
+		outcome.Reason = "the condition of " + log.faulty + " was malformed or read a value that was never output"
 	default:
 		outcome.OK = true
 		outcome.Reason = "a branch was not taken, " +

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,8 +15,11 @@ import (
 	"path/filepath"
 	"slices"
 
+	"flowrun/flow"
 	"flowrun/internal/engine"
+	"flowrun/internal/phrase"
 	"flowrun/internal/remote"
+	"flowrun/internal/source"
 )
 
 const maxZipSize = 8 << 30
@@ -29,6 +31,9 @@ type project struct {
 }
 
 func (c *client) project(ctx context.Context) (project, error) {
+	if c.Project == "" {
+		return project{}, errors.New("this folder is not a project; go to one, or give its name with --project")
+	}
 	reply, err := c.call(ctx, "/manager", "fetchprojectflows", url.Values{"project": {c.Project}})
 	if err != nil {
 		return project{}, err
@@ -60,8 +65,8 @@ func (c *client) Download(ctx context.Context, local *engine.Project, dir string
 	if err != nil {
 		return nil, err
 	}
-	found := &remote.Copy{Path: filepath.Join(dir, "server.zip")}
-	reply, err := c.download(ctx, found.Path)
+	found := &remote.Copy{Location: source.Location{Root: filepath.Join(dir, "server.zip"), Zip: true}}
+	reply, err := c.download(ctx, found.Root)
 	version := reply.Header.Get("version")
 	switch {
 	case err != nil:
@@ -121,6 +126,13 @@ func downloadFailure(reply remote.Reply) error {
 
 // Losses implements remote.Server.
 func (c *client) Losses(ctx context.Context, release remote.Release) ([]string, error) {
+	flows := flow.Names(release.Project.Project.Flows)
+	for _, s := range release.Schedules {
+		if !slices.Contains(flows, s.Flow) {
+			return nil, fmt.Errorf("%s: the project has no flow %q to schedule%s",
+				s.Pos, s.Flow, phrase.DidYouMean(s.Flow, flows))
+		}
+	}
 	p, err := c.project(ctx)
 	if err != nil && !errors.Is(err, remote.ErrNotDeployed) {
 		return nil, err
@@ -147,7 +159,7 @@ func (c *client) Deploy(ctx context.Context, release remote.Release, done func(s
 		return err
 	}
 	// The server keeps only a few versions, and a needless upload would push out one to go back to.
-	if old := release.Replaces; old != nil && len(old.Edits) == 0 && sameBytes(old.Path, release.Zip) {
+	if old := release.Replaces; old != nil && len(old.Edits) == 0 && sameBytes(old.Root, release.Zip) {
 		done("the server has this zip already, as " + old.Name)
 	} else {
 		version, err := c.upload(ctx, release.Zip)
@@ -161,7 +173,7 @@ func (c *client) Deploy(ctx context.Context, release remote.Release, done func(s
 		return err
 	}
 	if len(p.flows) == 0 {
-		return fmt.Errorf("the server took the zip but found no flow in it, so project %s now has none; "+
+		return fmt.Errorf("the server accepted the zip but found no flow in it, so project %s now has none; "+
 			"check that its release reads this format", c.Project)
 	}
 	return c.setSchedules(ctx, p, release.Schedules, done)
@@ -169,19 +181,9 @@ func (c *client) Deploy(ctx context.Context, release remote.Release, done func(s
 
 // sameBytes is false if either file cannot be read.
 func sameBytes(a, b string) bool {
-	sum := func(name string) (string, error) {
-		file, err := os.Open(name)
-		if err != nil {
-			return "", err
-		}
-		defer file.Close()
-		hash := sha256.New()
-		_, err = io.Copy(hash, file)
-		return string(hash.Sum(nil)), err
-	}
-	sumA, errA := sum(a)
-	sumB, errB := sum(b)
-	return errA == nil && errB == nil && sumA == sumB
+	first, firstErr := remote.DigestOf(os.Open(a))
+	second, secondErr := remote.DigestOf(os.Open(b))
+	return firstErr == nil && secondErr == nil && first == second
 }
 
 type uploaded struct {
@@ -197,12 +199,12 @@ func (c *client) upload(ctx context.Context, zip string) (version string, err er
 	}
 	switch {
 	case remote.MayHaveArrived(err):
-		return "", fmt.Errorf("the upload may or may not have been taken, and no schedule was set; "+
+		return "", fmt.Errorf("the upload may or may not have arrived, and no schedule was set; "+
 			"deploy again: %w", err)
 	case err != nil:
-		return "", fmt.Errorf("the upload of project %s was not taken: %w", c.Project, err)
+		return "", fmt.Errorf("cannot upload project %s: %w", c.Project, err)
 	case answer.Version == "":
-		return "", errors.New("the server's answer to the upload names no version, so it may not have been taken")
+		return "", errors.New("the server's answer to the upload names no version, so the upload may have failed")
 	case answer.Warn != "":
 		c.Warn("the server says: " + plain(answer.Warn))
 	}

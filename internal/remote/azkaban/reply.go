@@ -9,11 +9,8 @@ import (
 	"html"
 	"net/http"
 	"net/url"
-	"strings"
-	"unicode"
 
 	"flowrun/internal/lazyregexp"
-	"flowrun/internal/phrase"
 	"flowrun/internal/remote"
 )
 
@@ -56,15 +53,12 @@ func titleOf(reply remote.Reply) string {
 	return plain(html.UnescapeString(string(match[1])))
 }
 
-// plain makes one bounded line of the server's text, with nothing in it that a terminal would act on.
-func plain(text string) string {
-	isGap := func(r rune) bool { return !unicode.IsGraphic(r) || unicode.IsSpace(r) }
-	return phrase.Shorten(strings.Join(strings.FieldsFunc(markup().ReplaceAllString(text, " "), isGap), " "), 2000)
-}
+// plain also takes out the markup that the server writes for its pages.
+func plain(text string) string { return remote.OneLine(markup().ReplaceAllString(text, " ")) }
 
 func isEmpty(reply remote.Reply) bool { return reply.Status == http.StatusOK && len(reply.Body) == 0 }
 
-// asksForLogin knows the four shapes of a dead session.
+// asksForLogin knows the four ways in which the server says that a session has expired.
 func asksForLogin(reply remote.Reply) bool {
 	if reply.Status != http.StatusOK {
 		return false

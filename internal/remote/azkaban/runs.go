@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"flowrun/internal/engine"
@@ -15,18 +17,12 @@ import (
 )
 
 // executions lists a flow's newest runs, without their jobs.
-func (c *client) executions(ctx context.Context, project, flow string, limit int) (runs []tree, err error) {
-	for len(runs) < limit {
-		size := min(limit-len(runs), 500)
-		page, err := ask[struct{ Executions []tree }](ctx, c, "/manager", "fetchFlowExecutions", url.Values{
-			"project": {project}, "flow": {flow}, "start": {strconv.Itoa(len(runs))}, "length": {strconv.Itoa(size)},
-		})
-		runs = append(runs, page.Executions...)
-		if err != nil || len(page.Executions) < size {
-			return runs, err
-		}
-	}
-	return runs, nil
+func (c *client) executions(ctx context.Context, project, flow string, limit int) ([]tree, error) {
+	// The server reads the length as a Java int.
+	length := strconv.Itoa(min(limit, math.MaxInt32))
+	answer, err := ask[struct{ Executions []tree }](ctx, c, "/manager", "fetchFlowExecutions",
+		url.Values{"project": {project}, "flow": {flow}, "start": {"0"}, "length": {length}})
+	return answer.Executions, err
 }
 
 // History implements remote.Server. The server lists runs by flow, so one that has left the project has to be named.
@@ -101,6 +97,15 @@ func (c *client) zoneOf(ctx context.Context, id string, start time.Time) *time.L
 	return time.FixedZone(start.In(time.FixedZone("", offset)).Format("GMT-07:00"), offset)
 }
 
+// FlowOf implements remote.Server.
+func (c *client) FlowOf(_ *engine.Project, run remote.Run) (string, error) {
+	if !strings.EqualFold(run.Project, c.Project) {
+		return "", fmt.Errorf("%s is a run of the project %q, not of %q; if that is this one, say so with --project",
+			run.ID, run.Project, c.Project)
+	}
+	return run.Flow, nil
+}
+
 // Parts implements remote.Server.
 func (c *client) Parts(_ context.Context, id string) ([]string, bool, error) {
 	return []string{id}, false, nil
@@ -115,11 +120,12 @@ func (c *client) Cancel(ctx context.Context, id string) error {
 	if t.hasEnded() {
 		return fmt.Errorf("execution %s has already ended, as %s", id, t.Status)
 	}
-	_, err = ask[struct{}](ctx, c, "/executor", "cancelFlow", url.Values{"execid": {id}})
-	// The server cannot cancel a run while it is handing it to an executor.
-	for try := 1; try < checkTries && isRefusal(err) && t.StartTime <= 0; try++ {
-		time.Sleep(checkPause)
+	for range remote.Tries(ctx, remote.Briefly) {
 		_, err = ask[struct{}](ctx, c, "/executor", "cancelFlow", url.Values{"execid": {id}})
+		// The server cannot cancel a run while it is handing it to an executor.
+		if !isRefusal(err) || t.StartTime > 0 {
+			break
+		}
 	}
 	return err
 }

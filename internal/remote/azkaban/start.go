@@ -6,20 +6,20 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
+	"flowrun/flow"
 	"flowrun/flow/azkaban"
+	"flowrun/internal/engine"
 	"flowrun/internal/phrase"
 	"flowrun/internal/remote"
 )
 
-// These pace the calls that find out what has become of a start.
-const checkPause, checkTries = 500 * time.Millisecond, 5
+// CheckStart implements remote.Server. Each flow can be started alone.
+func (c *client) CheckStart(*engine.Project, []*flow.Flow, []*engine.Schedule) error { return nil }
 
 // Start implements remote.Server.
 func (c *client) Start(ctx context.Context, request remote.Request) (string, error) {
@@ -27,10 +27,10 @@ func (c *client) Start(ctx context.Context, request remote.Request) (string, err
 	if err != nil {
 		return "", err
 	}
-	for _, id := range slices.Sorted(maps.Keys(request.Skipped)) {
+	for _, id := range remote.SortedKeys(request.Skipped) {
 		if request.Skipped[id] && g.byPath[id] == nil {
 			return "", fmt.Errorf("cannot skip %s: the server's flow %s has no such job%s", id, g.FlowID,
-				phrase.DidYouMean(id, slices.Sorted(maps.Keys(g.byPath))))
+				phrase.DidYouMean(id, remote.SortedKeys(g.byPath)))
 		}
 	}
 	return c.start(ctx, g, runOptions{
@@ -48,10 +48,10 @@ func (c *client) start(ctx context.Context, g *tree, options runOptions) (string
 	if err := c.checkParams(ctx, options.FlowParam); err != nil {
 		return "", err
 	}
-	id, err := c.executeAfterGap(ctx, g, options)
+	id, err := c.execute(ctx, g, options)
 	// Ctrl-C must not leave a run behind whose id is not known.
 	ctx = context.WithoutCancel(ctx)
-	if temporary, ok := errors.AsType[*remote.Temporary](err); isRefusal(err) || ok && temporary.NotSent {
+	if isRefusal(err) || remote.IsTemporary(err) && !remote.MayHaveArrived(err) {
 		return "", fmt.Errorf("flow %s was not started: %w", g.FlowID, err)
 	}
 	if err != nil {
@@ -60,8 +60,8 @@ func (c *client) start(ctx context.Context, g *tree, options runOptions) (string
 	return id, c.readBack(ctx, id, options)
 }
 
-// executeAfterGap sends the start again only if it was refused for a run that has in fact ended.
-func (c *client) executeAfterGap(ctx context.Context, g *tree, options runOptions) (string, error) {
+// execute sends the start again only if it was refused for a run that has in fact ended.
+func (c *client) execute(ctx context.Context, g *tree, options runOptions) (string, error) {
 	form := paramForm(options.FlowParam)
 	form.Set("project", g.Project)
 	form.Set("flow", g.FlowID)
@@ -71,8 +71,10 @@ func (c *client) executeAfterGap(ctx context.Context, g *tree, options runOption
 		text, _ := json.Marshal(options.Disabled)
 		form.Set("disabled", string(text))
 	}
-	for try := 1; ; try++ {
-		reply, err := c.call(context.WithoutCancel(ctx), "/executor", "executeFlow", form)
+	var err error
+	for range remote.Tries(ctx, lingerLimit) {
+		var reply remote.Reply
+		reply, err = c.call(context.WithoutCancel(ctx), "/executor", "executeFlow", form)
 		if err != nil {
 			return "", err
 		}
@@ -88,21 +90,19 @@ func (c *client) executeAfterGap(ctx context.Context, g *tree, options runOption
 		case err == nil && answer.ExecID < 0:
 			// A locked flow, or a full queue.
 			return "", refusef("the server says: %s", plain(answer.Message))
-		case !strings.Contains(answer.Error, "is already running") || try == gapTries:
+		case !strings.Contains(answer.Error, "is already running"):
 			return "", cmp.Or(err, errors.New("the server's answer names no execution"))
 		}
-		if err := c.awaitGap(ctx, g); err != nil {
+		if err := c.checkNotRunning(ctx, g); err != nil {
 			return "", refusal{err}
 		}
 	}
+	return "", refusal{cmp.Or(context.Cause(ctx), err)}
 }
 
-// awaitGap pauses, unless the flow has a run that is really going.
-func (c *client) awaitGap(ctx context.Context, g *tree) error {
+// checkNotRunning fails if the flow has a run that has really not ended.
+func (c *client) checkNotRunning(ctx context.Context, g *tree) error {
 	ids, err := c.running(ctx, g)
-	if err != nil {
-		return err
-	}
 	for _, id := range ids {
 		t, err := c.execution(ctx, strconv.Itoa(id))
 		if err != nil {
@@ -114,10 +114,10 @@ func (c *client) awaitGap(ctx context.Context, g *tree) error {
 				id, plain(t.SubmitUser))
 		}
 	}
-	return remote.Sleep(ctx, gapPause)
+	return err
 }
 
-// running lists the flow's runs that the server holds to be going, which it does for a moment after their end.
+// running lists the flow's runs that the server counts as running, as it does for a moment after their end.
 func (c *client) running(ctx context.Context, t *tree) ([]int, error) {
 	answer, err := ask[struct{ ExecIDs []int }](ctx, c, "/executor", "getRunning",
 		url.Values{"project": {t.Project}, "flow": {t.FlowID}})
@@ -131,8 +131,7 @@ func (c *client) findStarted(
 	isOther := func(t tree) bool {
 		return len(before) > 0 && t.ExecID <= before[0].ExecID || !strings.EqualFold(t.SubmitUser, c.User)
 	}
-	for try := range checkTries {
-		time.Sleep(min(time.Duration(try), 1) * checkPause)
+	for range remote.Tries(ctx, remote.Briefly) {
 		runs, _ := c.executions(ctx, g.Project, g.FlowID, 50)
 		runs = slices.DeleteFunc(runs, isOther)
 		if len(runs) != 1 {
@@ -147,16 +146,12 @@ func (c *client) findStarted(
 	}
 	// The cause is not wrapped, as no caller may take this for a call to make again.
 	return "", fmt.Errorf("flow %s may or may not have started, and the start was not sent again: %s; "+
-		"look for it with flowrun history --remote before you start it anew", g.FlowID, lost.Error())
+		"look for it with flowrun history --remote before you start it again", g.FlowID, lost.Error())
 }
 
-// readBack cancels a run that the server has not taken as it was asked for.
+// readBack cancels a run that the server has not started with the options that it was given.
 func (c *client) readBack(ctx context.Context, id string, options runOptions) error {
-	got, err := c.optionsOf(ctx, id)
-	for try := 1; try < checkTries && remote.IsTemporary(err); try++ {
-		time.Sleep(checkPause)
-		got, err = c.optionsOf(ctx, id)
-	}
+	got, err := remote.KeepTrying(ctx, func() (runOptions, error) { return c.optionsOf(ctx, id) })
 	if err != nil {
 		return fmt.Errorf("execution %s has started and is left running, but its options could not be checked: %s; "+
 			"follow it with flowrun logs %[1]s --remote -f", id, err.Error())
@@ -166,7 +161,7 @@ func (c *client) readBack(ctx context.Context, id string, options runOptions) er
 		return nil
 	}
 	if err := c.Cancel(ctx, id); err != nil {
-		return fmt.Errorf("%w; execution %s has started all the same: %s", difference, id, err.Error())
+		return fmt.Errorf("%w; execution %s has started, and could not be cancelled: %s", difference, id, err.Error())
 	}
 	return fmt.Errorf("%w; execution %s was cancelled, but its first jobs may have run", difference, id)
 }

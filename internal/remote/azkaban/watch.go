@@ -102,7 +102,9 @@ func (t *tree) jobState(n *node) remote.JobState {
 	byNumber := func(a, b progress) int { return a.Attempt - b.Attempt }
 	attempts := slices.SortedFunc(slices.Values(n.PastAttempts), byNumber)
 	switch n.Status {
-	case event.Ready, event.Disabled, event.Queued, event.Skipped:
+	case event.Ready, event.Queued:
+	case event.Disabled, event.Skipped:
+		job.Reason = "left out of this run"
 	case event.Cancelled:
 		job.Reason = t.whyCancelled(n)
 	case event.Killed, executionStopped:

@@ -28,6 +28,20 @@ func TestFollowAnEndedRun(t *testing.T) {
 	checkEqual(t, "the id of an embedded job", s.sent("fetchExecJobLogs")[2].Get("jobId"), "sub:x")
 }
 
+func TestReasonsAreThoseOfALocalRun(t *testing.T) {
+	s := newStandIn(t)
+	s.on("fetchexecflow", s.withStatuses(map[string]string{
+		"main": "FAILED", "first": "SKIPPED", "sub": "FAILED", "sub:y": "FAILED", "last": "CANCELLED",
+	}))
+	summary, _ := s.follow("1")
+	first, _ := summary.Job("first")
+	sub, _ := summary.Job("sub")
+	last, _ := summary.Job("last")
+	checkEqual(t, "why a job was skipped", first.Reason, "left out of this run")
+	checkEqual(t, "why the embedded flow failed", sub.Reason, "sub:y failed")
+	checkEqual(t, "why the job after it was cancelled", last.Cause, "sub:y")
+}
+
 func TestFollowRetries(t *testing.T) {
 	for release, c := range map[string]struct{ reason, line string }{
 		"3.84.4": {" exit status 1", "a < b."}, "4.0.0": {" exit status 1", "a < b."},

@@ -3,12 +3,8 @@ package oozie
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"fmt"
-	"io"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -17,6 +13,7 @@ import (
 
 	"flowrun/flow"
 	"flowrun/flow/oozie"
+	"flowrun/internal/localfs"
 	"flowrun/internal/remote"
 )
 
@@ -24,31 +21,20 @@ import (
 const manifestName = ".flowrun-manifest.json"
 
 // manifest holds the files by their paths below the application's folder.
-type manifest map[string]uploaded
+type manifest map[string]remote.Digest
 
-type uploaded struct {
-	Size   int64  `json:"size"`
-	SHA256 string `json:"sha256"`
-}
-
-// copyOut writes a file of the project to a local path, or to none if that is "".
-func copyOut(tree *flow.Tree, name, local string) (uploaded, error) {
+// copyOut writes a file of the project to a local path.
+func copyOut(tree *flow.Tree, name, local string) error {
 	content, err := tree.Open(name)
 	if err != nil {
-		return uploaded{}, err
+		return err
 	}
 	defer content.Close()
-	hash, target := sha256.New(), io.Discard
-	closeTarget := func() error { return nil }
-	if local != "" {
-		file, err := create(local)
-		if err != nil {
-			return uploaded{}, err
-		}
-		target, closeTarget = file, file.Close
+	file, err := create(local)
+	if err != nil {
+		return err
 	}
-	size, err := io.Copy(io.MultiWriter(hash, target), content)
-	return uploaded{size, hex.EncodeToString(hash.Sum(nil))}, cmp.Or(err, closeTarget())
+	return localfs.CopyAndClose(file, content)
 }
 
 func create(local string) (*os.File, error) {
@@ -80,7 +66,8 @@ func (s site) read(ctx context.Context, dir string) (contents, error) {
 			if err := c.readManifest(ctx, s.fs, files); err != nil {
 				return c, err
 			}
-			for _, name := range slices.Concat(keys(c.manifest), keys(s.Files), keys(s.Submissions)) {
+			own := slices.Concat(remote.SortedKeys(s.Files), remote.SortedKeys(s.Submissions))
+			for _, name := range append(own, remote.SortedKeys(c.manifest)...) {
 				for ; name != "." && name != "/"; name = path.Dir(name) {
 					known[name] = true
 				}
@@ -99,8 +86,6 @@ func (s site) read(ctx context.Context, dir string) (contents, error) {
 	}
 	return c, nil
 }
-
-func keys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
 
 func (c *contents) readManifest(ctx context.Context, fs fileSystem, top []file) error {
 	i := slices.IndexFunc(top, func(f file) bool { return f.name == manifestName && !f.isDir })
@@ -134,7 +119,7 @@ func (c contents) fetch(ctx context.Context, fs fileSystem, names []string, loca
 	for _, name := range names {
 		byDir[path.Dir(name)] = append(byDir[path.Dir(name)], c.files[name])
 	}
-	for _, dir := range keys(byDir) {
+	for _, dir := range remote.SortedKeys(byDir) {
 		to := filepath.Join(local, filepath.FromSlash(dir))
 		if err := os.MkdirAll(to, 0o700); err != nil {
 			return err
@@ -149,7 +134,7 @@ func (c contents) fetch(ctx context.Context, fs fileSystem, names []string, loca
 // differing returns those of the files that are not the same as the project's. own holds its names for them.
 func (c contents) differing(ctx context.Context, s site, own map[string]string) (names []string, err error) {
 	var alike []string
-	for _, name := range keys(own) {
+	for _, name := range remote.SortedKeys(own) {
 		local, _ := s.tree.Stat(own[name])
 		if f, found := c.files[name]; found && !f.isDir && f.size == local.Size {
 			alike = append(alike, name)
@@ -162,8 +147,8 @@ func (c contents) differing(ctx context.Context, s site, own map[string]string) 
 			return err
 		}
 		for _, name := range alike {
-			theirs, err := copyOut(localTree(dir), name, "")
-			ours, ownErr := copyOut(s.tree, own[name], "")
+			theirs, err := remote.DigestOf(os.Open(filepath.Join(dir, name)))
+			ours, ownErr := remote.DigestOf(s.tree.Open(own[name]))
 			if err := cmp.Or(err, ownErr); err != nil {
 				return err
 			}
@@ -183,7 +168,7 @@ func (s site) readOutside(ctx context.Context, outside map[oozie.Path]string) (c
 		own[string(at[1:])] = name
 		dirs[string(at.Dir())] = true
 	}
-	for _, dir := range keys(dirs) {
+	for _, dir := range remote.SortedKeys(dirs) {
 		files, err := s.fs.list(ctx, dir)
 		if err != nil {
 			return c, nil, err
@@ -198,14 +183,10 @@ func (s site) readOutside(ctx context.Context, outside map[oozie.Path]string) (c
 }
 
 func withTempDir(use func(dir string) error) error {
-	dir, err := os.MkdirTemp("", "flowrun-")
+	dir, err := remote.TempDir()
 	if err != nil {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
 	return use(dir)
-}
-
-func localTree(dir string) *flow.Tree {
-	return &flow.Tree{Open: func(name string) (io.ReadCloser, error) { return os.Open(filepath.Join(dir, name)) }}
 }

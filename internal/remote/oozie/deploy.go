@@ -20,6 +20,10 @@ import (
 
 // Losses implements remote.Server.
 func (c *client) Losses(ctx context.Context, release remote.Release) (losses []string, err error) {
+	if len(release.Schedules) > 0 {
+		return nil, fmt.Errorf("%s: server.schedules is for Azkaban; on Oozie, start a coordinator with "+
+			"flowrun run --remote --detach", release.Schedules[0].Pos)
+	}
 	sites, _, err := c.sites(ctx, release.Project)
 	if err != nil {
 		return nil, err
@@ -53,8 +57,8 @@ func (s site) losses(ctx context.Context) (losses []string, err error) {
 			losses = append(losses, old+", where a deploy that was cut short left the earlier application")
 		}
 	}
-	doubtful := map[string]string{}
-	for _, name := range keys(there.files) {
+	toCompare := map[string]string{}
+	for _, name := range remote.SortedKeys(there.files) {
 		f, own := there.files[name], cmp.Or(s.Files[name], s.Submissions[name])
 		_, listed := there.manifest[name]
 		switch at := path.Join(dir, name); {
@@ -67,10 +71,10 @@ func (s site) losses(ctx context.Context) (losses []string, err error) {
 			losses = append(losses, fmt.Sprintf("%s (%s), which flowrun did not put there", at, phrase.Size(f.size)))
 		case there.manifest != nil || s.Submissions[name] != "":
 			// Before the first deploy, the project's files are taken for newer versions of those that are there.
-			doubtful[name] = own
+			toCompare[name] = own
 		}
 	}
-	changed, err := there.differing(ctx, s, doubtful)
+	changed, err := there.differing(ctx, s, toCompare)
 	for _, name := range changed {
 		losses = append(losses, path.Join(dir, name)+", which flowrun did not put there, and differs from yours")
 	}
@@ -87,25 +91,25 @@ func (c *client) Deploy(ctx context.Context, release remote.Release, done func(s
 		return err
 	}
 	token := rand.Text()
-	// Ctrl-C must neither part the renames, nor keep them from being undone.
-	steady := context.WithoutCancel(ctx)
+	// Ctrl-C must not come between the renames, or keep them from being undone.
+	uninterrupted := context.WithoutCancel(ctx)
 	for i, s := range sites {
-		if err := s.tidy(steady, done); err != nil {
-			return undo(steady, sites[:i], token, err)
+		if err := s.tidy(uninterrupted, done); err != nil {
+			return undo(uninterrupted, sites[:i], token, err)
 		}
 		if err := cmp.Or(s.upload(ctx, s.sibling(roleNew, token)), context.Cause(ctx)); err != nil {
-			return undo(steady, sites[:i+1], token, fmt.Errorf("cannot upload to %s: %w", s.dir, err))
+			return undo(uninterrupted, sites[:i+1], token, fmt.Errorf("cannot upload to %s: %w", s.dir, err))
 		}
 	}
 	for i := range sites {
-		if err := sites[i].swap(steady, token); err != nil {
-			return undo(steady, sites, token, fmt.Errorf("cannot replace %s: %w", sites[i].dir, err))
+		if err := sites[i].swap(uninterrupted, token); err != nil {
+			return undo(uninterrupted, sites, token, fmt.Errorf("cannot replace %s: %w", sites[i].dir, err))
 		}
 	}
 	for _, s := range sites {
 		done(fmt.Sprintf("put %s at %s", phrase.Count(len(s.Files), "file"), s.dir))
-		if err := s.tidy(steady, func(string) {}); err != nil {
-			c.Warn(fmt.Sprintf("the next deploy will remove the earlier copy of %s, as this cannot: %v", s.dir, err))
+		if err := s.tidy(uninterrupted, func(string) {}); err != nil {
+			c.Warn(fmt.Sprintf("cannot remove the earlier copy of %s, so the next deploy will: %v", s.dir, err))
 		}
 	}
 	return nil
@@ -150,11 +154,16 @@ func (s site) tidy(ctx context.Context, done func(string)) error {
 func (s site) upload(ctx context.Context, dir string) error {
 	files := manifest{}
 	err := withTempDir(func(local string) (err error) {
-		for _, name := range keys(s.Files) {
+		for _, name := range remote.SortedKeys(s.Files) {
 			if name == manifestName {
 				continue // the project was once fetched from the cluster
 			}
-			if files[name], err = copyOut(s.tree, s.Files[name], filepath.Join(local, "files", name)); err != nil {
+			copied := filepath.Join(local, "files", name)
+			if err := copyOut(s.tree, s.Files[name], copied); err != nil {
+				return err
+			}
+			files[name], err = remote.DigestOf(os.Open(copied))
+			if err != nil {
 				return err
 			}
 		}
@@ -172,7 +181,7 @@ func (s site) upload(ctx context.Context, dir string) error {
 	}
 	// Another deploy, which began meanwhile, takes the folder for a leftover.
 	there, err := s.read(ctx, dir)
-	for _, name := range keys(files) {
+	for _, name := range remote.SortedKeys(files) {
 		if err == nil && !there.isUntouched(name) {
 			return fmt.Errorf("%s did not arrive whole", name)
 		}
@@ -196,17 +205,13 @@ func (s *site) swap(ctx context.Context, token string) error {
 	return err
 }
 
-// rename looks whether one that failed took place all the same, as it has when only the reply is lost.
+// rename looks whether one that failed took place anyway, as it has when only the reply is lost.
 func (s site) rename(ctx context.Context, from, to string) error {
 	err := s.fs.rename(ctx, from, to)
 	if err == nil {
 		return nil
 	}
-	var files []file
-	_, _ = patiently(ctx, func() (_ bool, err error) {
-		files, err = s.fs.list(ctx, path.Dir(s.dir))
-		return err == nil, err
-	})
+	files, _ := remote.KeepTrying(ctx, func() ([]file, error) { return s.fs.list(ctx, path.Dir(s.dir)) })
 	has := func(at string) bool {
 		return slices.ContainsFunc(files, func(f file) bool { return f.name == path.Base(at) })
 	}
@@ -225,27 +230,27 @@ func undo(ctx context.Context, sites []site, token string, cause error) error {
 		}
 	}
 	if len(stuck) > 0 {
-		return fmt.Errorf("%w; %s; deploy again to mend that", cause, strings.Join(stuck, "; "))
+		return fmt.Errorf("%w; %s; deploy again to fix that", cause, strings.Join(stuck, "; "))
 	}
 	return fmt.Errorf("%w; what was deployed before is unchanged", cause)
 }
 
 func (s site) undo(ctx context.Context, token string) error {
-	fresh, old := s.sibling(roleNew, token), s.sibling(roleOld, token)
+	upload, old := s.sibling(roleNew, token), s.sibling(roleOld, token)
 	exists, left, err := s.folders(ctx)
 	movedAside := slices.Contains(left[roleOld], old)
 	if err == nil && exists && (movedAside || s.swapped) {
-		if slices.Contains(left[roleNew], fresh) {
+		if slices.Contains(left[roleNew], upload) {
 			return errors.New("something else has taken the application's place")
 		}
-		err = s.rename(ctx, s.dir, fresh)
+		err = s.rename(ctx, s.dir, upload)
 	}
 	if err == nil && movedAside {
 		err = s.rename(ctx, old, s.dir)
 	}
 	if err == nil {
-		// If this fails, the next deploy sees to it.
-		_ = s.fs.remove(ctx, fresh)
+		// If this fails, the next deploy removes it.
+		_ = s.fs.remove(ctx, upload)
 	}
 	return err
 }

@@ -16,6 +16,7 @@ import (
 	"flowrun/internal/localfs"
 	"flowrun/internal/phrase"
 	"flowrun/internal/remote"
+	"flowrun/internal/source"
 )
 
 // smallFile is the size up to which a file is fetched without asking whether that is needed.
@@ -75,7 +76,9 @@ func (c *client) download(ctx context.Context, local *engine.Project, dir string
 	if err := addUndeployed(sites, outside, root); err != nil {
 		return nil, err
 	}
-	return &remote.Copy{Path: root, Name: "the application at " + phrase.List(found, 3)}, nil
+	// The same file, if any, picks among its submissions.
+	at := source.Location{Root: root, File: local.Source.File, Submission: local.Source.Submission}
+	return &remote.Copy{Location: at, Name: "the application at " + phrase.List(found, 3)}, nil
 }
 
 // addUndeployed gives the copy the project's files that have no place in the cluster, such as its submission files.
@@ -101,7 +104,7 @@ func addUndeployed(sites []site, outside map[oozie.Path]string, root string) err
 		if f.Size > smallFile && tree.Dir != "" && os.Link(filepath.Join(tree.Dir, f.Path), local) == nil {
 			continue
 		}
-		if _, err := copyOut(tree, f.Path, local); err != nil {
+		if err := copyOut(tree, f.Path, local); err != nil {
 			return err
 		}
 	}
@@ -134,9 +137,9 @@ func (s site) download(ctx context.Context, root string) error {
 			continue
 		}
 		if f.size > smallFile && there.isUntouched(name) {
-			if ours, err := copyOut(s.tree, own, filepath.Join(root, own)); err != nil {
-				return err
-			} else if ours == was {
+			// The local file saves a large download, if it is the one that was deployed.
+			ours, err := remote.DigestOf(s.tree.Open(own))
+			if err == nil && ours == was && copyOut(s.tree, own, filepath.Join(root, own)) == nil {
 				continue
 			}
 		}
@@ -157,11 +160,15 @@ func (s site) localName(name string) string {
 // fetchAs copies files to the names that the project has for them, below root.
 func (c contents) fetchAs(ctx context.Context, fs fileSystem, own map[string]string, root string) error {
 	return withTempDir(func(dir string) error {
-		if err := c.fetch(ctx, fs, keys(own), dir); err != nil {
+		if err := c.fetch(ctx, fs, remote.SortedKeys(own), dir); err != nil {
 			return err
 		}
-		for _, name := range keys(own) {
-			if _, err := copyOut(localTree(dir), name, filepath.Join(root, own[name])); err != nil {
+		for _, name := range remote.SortedKeys(own) {
+			target := filepath.Join(root, own[name])
+			if err := os.MkdirAll(filepath.Dir(target), 0o700); err != nil {
+				return err
+			}
+			if err := os.Rename(filepath.Join(dir, name), target); err != nil {
 				return err
 			}
 		}

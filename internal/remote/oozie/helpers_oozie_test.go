@@ -157,7 +157,7 @@ func (o *standInOozie) rerunAction(a *standInJob) {
 	a.Status = "WAITING"
 	a.then = func() {
 		workflow := o.jobs[a.ExternalID]
-		workflow.properties["day"] = "mended"
+		workflow.properties["day"] = "fixed"
 		workflow.Run++
 		workflow.runWorkflow()
 		a.Status = workflow.Status
@@ -196,9 +196,10 @@ func (o *standInOozie) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case what == "definition":
 		_, _ = io.WriteString(w, workflowXML)
 	case what == "log":
-		const line = "2024-06-01 00:00:00,000  WARN X:1 - SERVER[a] JOB[%s] ACTION[%[1]s@%s] %s\n"
-		_, _ = fmt.Fprintf(w, line, j.ID, "say", "Launcher ERROR\n\tat Main.java")
-		_, _ = fmt.Fprintf(w, line, j.ID, "prepare", "made a folder")
+		const line = "2024-06-01 00:00:00,000 %5s X:1 - SERVER[a] JOB[%s] ACTION[%[2]s@%s] %s\n"
+		_, _ = fmt.Fprintf(w, line, "INFO", j.ID, "say", "Start action")
+		_, _ = fmt.Fprintf(w, line, "WARN", j.ID, "say", "Launcher ERROR\n\tat Main.java")
+		_, _ = fmt.Fprintf(w, line, "WARN", j.ID, "prepare", "made a folder")
 	default:
 		_ = json.NewEncoder(w).Encode(j)
 		if then := j.then; then != nil {

@@ -35,14 +35,14 @@ type search struct {
 
 // searches leaves out the kinds of which the project has none.
 func (c *client) searches(local *engine.Project, flow string) []search {
-	workflows, coordinators, bundles := search{of: kindWorkflow}, search{of: kindCoordinator}, search{of: kindBundle}
 	if local == nil {
+		var names []string
 		if flow != "" {
-			names := []string{flow}
-			return []search{{kindWorkflow, names, nil}, {kindCoordinator, names, nil}, {kindBundle, names, nil}}
+			names = []string{flow}
 		}
-		return []search{workflows, coordinators, bundles}
+		return []search{{kindWorkflow, names, nil}, {kindCoordinator, names, nil}, {kindBundle, names, nil}}
 	}
+	workflows, coordinators, bundles := search{of: kindWorkflow}, search{of: kindCoordinator}, search{of: kindBundle}
 	project := c.load(local)
 	for _, f := range project.Flows {
 		if application := project.Application(f); flow == "" || flow == f.Name {
@@ -203,6 +203,11 @@ func (c *client) Describe(ctx context.Context, id string) (remote.Run, error) {
 	}
 	run.ID = id
 	return run, nil
+}
+
+// FlowOf implements remote.Server. The server knows no projects, and lists a run under its workflow's title.
+func (c *client) FlowOf(local *engine.Project, run remote.Run) (string, error) {
+	return local.FlowTitled(run.Flow), nil
 }
 
 // paramsOf returns a job's properties without those that the server adds, or that say what to submit.

@@ -93,7 +93,7 @@ type action struct {
 }
 
 func (a action) failure() string {
-	message := phrase.Shorten(strings.Join(strings.Fields(a.ErrorMessage), " "), 500)
+	message := phrase.Shorten(remote.OneLine(a.ErrorMessage), 500)
 	if a.ErrorCode == "" {
 		return message
 	}
@@ -153,17 +153,17 @@ func (c *client) change(ctx context.Context, id string, query url.Values, body [
 }
 
 // changeOnce sends a change once. If the reply is lost, it asks whether the change took place.
-func (c *client) changeOnce(
-	ctx context.Context, id string, query url.Values, body []byte, ask func() (bool, error),
-) error {
+func (c *client) changeOnce(ctx context.Context, id string, query url.Values, body []byte, isDone func() bool) error {
 	err := c.change(ctx, id, query, body)
 	if !remote.MayHaveArrived(err) {
 		return err
 	}
-	if changed, _ := patiently(ctx, ask); changed {
-		return nil
+	for range remote.Tries(ctx, remote.Briefly) {
+		if isDone() {
+			return nil
+		}
 	}
-	return fmt.Errorf("%w; the server may yet act on it, so look at %s before you try again", err, id)
+	return fmt.Errorf("%w; the server may still act on it, so look at %s before you try again", err, id)
 }
 
 type configuration struct {
@@ -185,7 +185,7 @@ func writeConf(stack props.Stack) []byte {
 	return body
 }
 
-// readConf takes what cannot be read for empty, which no check accepts.
+// readConf returns no properties for text that it cannot read, and checkTaken then fails.
 func readConf(text string) conf.Conf {
 	var document configuration
 	_ = xml.Unmarshal([]byte(text), &document)

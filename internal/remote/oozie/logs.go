@@ -13,8 +13,17 @@ import (
 	"flowrun/runner/event"
 )
 
-// logEntry matches the start of an entry in the server's log, and captures the action that it is about.
-var logEntry = lazyregexp.New(`^\d{4}-\d\d-\d\d .*? ACTION\[([^\]]*)\] ?`)
+// logEntry matches the start of an entry in the server's log, and captures its level and the action that it is about.
+var logEntry = lazyregexp.New(`^\d{4}-\d\d-\d\d \S+ +(\w*).*? ACTION\[([^\]]*)\] ?`)
+
+// workflowLog holds the lines of a workflow's log by the id of their action.
+type workflowLog map[string][]logLine
+
+type logLine struct {
+	text string
+	// isProblem means that it is of a warning or an error, and no frame of a stack trace.
+	isProblem bool
+}
 
 // ReadLog implements remote.Watch. The server searches all its log files for each request, so that waits for the
 // attempt's end.
@@ -27,49 +36,55 @@ func (w *watch) ReadLog(ctx context.Context, log remote.Log, events event.Observ
 		at := cmp.Or(a.EndTime.Time, time.Now())
 		return events.Observe(event.Note{Time: at, Job: log.Job, Level: level, Text: text})
 	}
-	text, err := w.log(ctx, a)
+	lines, err := w.linesOf(ctx, a)
 	if remote.IsTemporary(err) {
 		return remote.LogState{}, err
 	} else if err != nil {
 		err = note(event.Warning, "cannot read the server's log: "+err.Error())
 	}
-	lines := linesOf(a.ID, text)
-	for _, line := range lines[min(w.told[log.Job], len(lines)):] {
-		err = cmp.Or(err, note(event.Detail, line))
+	failed := a.Status == "ERROR" || a.Status == "FAILED" || a.Status == "USER_RETRY"
+	for _, line := range lines[min(w.shown[log.Job], len(lines)):] {
+		level := event.Detail
+		if failed && line.isProblem {
+			level = event.Warning
+		}
+		err = cmp.Or(err, note(level, line.text))
 	}
-	w.told[log.Job] = len(lines)
+	w.shown[log.Job] = len(lines)
 	if where := outputOf(a); where != "" && log.Attempt >= a.UserRetryCount {
 		err = cmp.Or(err, note(event.Info, where))
 	}
 	return remote.LogState{Complete: true, Failure: a.failure()}, err
 }
 
-func (w *watch) log(ctx context.Context, a action) (string, error) {
+func (w *watch) linesOf(ctx context.Context, a action) ([]logLine, error) {
 	workflow, _, _ := strings.Cut(a.ID, "@")
 	if _, read := w.logs[workflow]; !read && kindOf(workflow) == kindWorkflow {
 		text, err := w.call(ctx, http.MethodGet, "job/"+workflow, url.Values{"show": {"log"}}, nil)
 		if err != nil {
-			return "", err
+			return nil, err
 		}
-		w.logs[workflow] = strings.ToValidUTF8(string(text), "\uFFFD")
+		w.logs[workflow] = splitLog(strings.ToValidUTF8(string(text), "\uFFFD"))
 	}
-	return w.logs[workflow], nil
+	return w.logs[workflow][a.ID], nil
 }
 
-// linesOf picks the entries about one action, with the lines that continue them, such as a stack trace.
-func linesOf(id, log string) (lines []string) {
-	wanted := false
-	for line := range strings.Lines(log) {
+// splitLog keeps each entry with the lines that continue it, such as a stack trace.
+func splitLog(text string) workflowLog {
+	log := workflowLog{}
+	var level, id string
+	for line := range strings.Lines(text) {
 		if match := logEntry().FindStringSubmatch(line); match != nil {
-			wanted = match[1] == id
+			level, id = match[1], match[2]
 			line = line[len(match[0]):]
 		}
 		line = strings.TrimRight(line, " \r\n")
-		if wanted && line != "" {
-			lines = append(lines, line)
+		isProblem := level == "WARN" || level == "ERROR" || level == "FATAL"
+		if line != "" {
+			log[id] = append(log[id], logLine{line, isProblem && !strings.HasPrefix(line, "\t")})
 		}
 	}
-	return lines
+	return log
 }
 
 // outputOf says where to find what an action's launcher printed, or returns "".

@@ -15,13 +15,11 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"flowrun/flow/oozie"
 	"flowrun/flow/oozie/conf"
 	"flowrun/flow/props"
 	"flowrun/internal/engine"
-	"flowrun/internal/phrase"
 	"flowrun/internal/remote"
 )
 
@@ -54,8 +52,6 @@ func (c *client) load(project *engine.Project, params ...props.Entry) *oozie.Pro
 	return project.OozieWith(append(slices.Clip(params), props.Entry{Key: conf.UserKey, Value: c.User})...)
 }
 
-func originOf(address *url.URL) string { return address.Scheme + "://" + strings.ToLower(address.Host) }
-
 // send makes a call, and makes it again with the password if Oozie's own address asks for one.
 func (c *client) send(
 	build func() (*http.Request, error), do func(*http.Request) (remote.Reply, error),
@@ -65,8 +61,8 @@ func (c *client) send(
 		return remote.Reply{}, err
 	}
 	server, _ := url.Parse(c.URL) // it has been checked
-	origin := originOf(request.URL)
-	withPassword := origin == originOf(server) && c.basic.Load()
+	origin, own := remote.Origin(request.URL), remote.Origin(server)
+	withPassword := origin == own && c.basic.Load()
 	if withPassword {
 		password, err := c.Password()
 		if err != nil {
@@ -75,23 +71,16 @@ func (c *client) send(
 		request.SetBasicAuth(c.User, password)
 	}
 	reply, err := do(request)
-	asksFor := func(scheme string) bool {
-		return strings.Contains(strings.ToLower(strings.Join(reply.Header.Values("WWW-Authenticate"), ",")), scheme)
-	}
 	switch {
-	case err != nil || reply.Status != http.StatusUnauthorized:
+	case err != nil || !reply.AsksFor("basic"):
 		return reply, err
-	case withPassword && asksFor("basic"):
+	case withPassword:
 		return reply, fmt.Errorf("%s does not accept the password of %s", origin, c.User)
-	case asksFor("basic") && origin != originOf(server):
-		return reply, fmt.Errorf("%s asks for a password, which flowrun sends only to %s", origin, originOf(server))
-	case asksFor("basic"):
-		c.basic.Store(true)
-		return c.send(build, do)
-	case asksFor("negotiate"):
-		return reply, fmt.Errorf("%s asks for Kerberos, which flowrun does not support", origin)
+	case origin != own:
+		return reply, fmt.Errorf("%s asks for a password, which flowrun sends only to %s", origin, own)
 	}
-	return reply, nil
+	c.basic.Store(true)
+	return c.send(build, do)
 }
 
 // refusal is an error that Oozie itself reports.
@@ -122,7 +111,7 @@ func (c *client) call(ctx context.Context, method, resource string, query url.Va
 	case err != nil:
 		return nil, err
 	case code != "" || message != "":
-		return nil, &refusal{code, phrase.Shorten(cmp.Or(message, code), 2000)}
+		return nil, &refusal{code, remote.OneLine(cmp.Or(message, code))}
 	case reply.Status/100 != 2:
 		return nil, statusError(c.URL, reply, "is that the address of Oozie? It usually ends in :11000/oozie")
 	}
@@ -162,17 +151,4 @@ func get[T any](ctx context.Context, c *client, resource string, query url.Value
 func (c *client) Version(ctx context.Context) (string, error) {
 	reply, err := get[struct{ BuildVersion string }](ctx, c, "admin/build-version", nil)
 	return reply.BuildVersion, err
-}
-
-// patiently repeats a question a few times while it has no answer, or the server is out of reach.
-func patiently(ctx context.Context, ask func() (answered bool, err error)) (bool, error) {
-	for pause := 250 * time.Millisecond; ; pause *= 2 {
-		answered, err := ask()
-		if answered || err != nil && !remote.IsTemporary(err) || pause > 2*time.Second {
-			return answered, err
-		}
-		if err := remote.Sleep(ctx, pause); err != nil {
-			return false, err
-		}
-	}
 }

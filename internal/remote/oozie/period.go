@@ -33,7 +33,7 @@ func boundsFor(period engine.Period, load func([]props.Entry) []*oozie.Schedule)
 		return nil, nil
 	}
 	original := load(nil)
-	// move finds the property that holds a time by trying each that has its value, as it may be passed on by a bundle.
+	// move finds the property that holds a time by trying each that has that value, as a bundle may pass it on.
 	move := func(i int, from time.Time, to []time.Time, works func(*oozie.Schedule) bool) {
 		if now := load(bounds); len(now) != len(original) || works(now[i]) {
 			return

@@ -1,9 +1,7 @@
 package oozie
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net/url"
 	"slices"
@@ -89,7 +87,7 @@ func planRetry(
 		case reruns[job.ID]:
 			retried.Jobs = append(retried.Jobs, job.ID)
 			if job.Status.Good() && !again[job.ID] {
-				retried.Warnings = append(retried.Warnings, job.ID+" runs again too, as its sub-workflow starts anew")
+				retried.Warnings = append(retried.Warnings, job.ID+" runs again too, as its whole sub-workflow does")
 			}
 		case job.Outer == "":
 			kept = append(kept, job.ID)
@@ -100,22 +98,24 @@ func planRetry(
 
 func (c *client) rerunWorkflow(ctx context.Context, earlier job, params []props.Entry) error {
 	var now job
-	ask := func() (_ bool, err error) {
-		now, err = c.head(ctx, earlier.ID)
-		return err == nil && now.Run > earlier.Run, err
+	hasBegun := func() bool {
+		now, _ = c.head(ctx, earlier.ID) // an error gives the zero job
+		return now.Run > earlier.Run
 	}
 	body := writeConf(confOf(append(params, props.Entry{Key: conf.UserKey, Value: c.User})...).Stack)
-	if err := c.changeOnce(ctx, earlier.ID, url.Values{"action": {"rerun"}}, body, ask); err != nil {
+	if err := c.changeOnce(ctx, earlier.ID, url.Values{"action": {"rerun"}}, body, hasBegun); err != nil {
 		return err
 	}
-	if begun, err := patiently(ctx, ask); !begun {
-		err = cmp.Or(err, errors.New("the server shows no new run"))
-		return fmt.Errorf("%w; look at %s before you try again", err, earlier.ID)
+	for range remote.Tries(ctx, remote.Briefly) {
+		if !hasBegun() {
+			continue
+		}
+		if err := checkTaken(params, now); err != nil {
+			return c.giveUp(ctx, earlier.ID, err)
+		}
+		return nil
 	}
-	if err := checkTaken(params, now); err != nil {
-		return c.giveUp(ctx, earlier.ID, err)
-	}
-	return nil
+	return fmt.Errorf("flowrun cannot see the new run on the server; look at %s before you try again", earlier.ID)
 }
 
 func (c *client) rerunAction(ctx context.Context, id string) error {
@@ -129,8 +129,8 @@ func (c *client) rerunAction(ctx context.Context, id string) error {
 		"action": {"coord-rerun"}, "type": {"action"}, "scope": {number},
 		"refresh": {"false"}, "nocleanup": {"true"}, "failed": {"true"},
 	}
-	return c.changeOnce(ctx, coordinator, query, nil, func() (bool, error) {
+	return c.changeOnce(ctx, coordinator, query, nil, func() bool {
 		now, err := info[action](ctx, c, id, nil)
-		return err == nil && (now.Status != earlier.Status || now.LastModifiedTime != earlier.LastModifiedTime), err
+		return err == nil && (now.Status != earlier.Status || now.LastModifiedTime != earlier.LastModifiedTime)
 	})
 }

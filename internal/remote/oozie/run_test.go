@@ -21,9 +21,10 @@ func TestRunAndRetry(t *testing.T) {
 	b := deployed(t)
 	b.expect("run app --remote -D day=bad -D note=<a&b>", 1,
 		`^prepare +SUCCEEDED`, `^say failed: no luck \(error code JA018\)`, `^finish +NOT_RUN`, `!^fail `,
-		"yarn logs -applicationId application_1_2", "KILLED.*kill node fail: it broke")
+		"yarn logs -applicationId application_1_2", "KILLED.*kill node fail: it broke",
+		"say .*Launcher ERROR", "!at Main.java", "!Start action", "!made a folder")
 	b.expect("logs --remote 0-oozie-W --format json", 0, `"status":"RUNNING","attempt":2`)
-	b.expect("logs --remote 0-oozie-W say -v", 0, "Launcher ERROR\n.*at Main.java",
+	b.expect("logs --remote 0-oozie-W say -v", 0, "Start action", "Launcher ERROR\n.*at Main.java",
 		"!made a folder", "!(?s)ERROR.*ERROR")
 	b.expect("run app --like 0-oozie-W -n", 0, "day=bad", "note=<a&b>", "!flowrun.request", "!application.path")
 	b.expect("retry --remote --skip say", 2, "cannot leave out say")
@@ -39,6 +40,13 @@ func TestRunAndRetry(t *testing.T) {
 			t.Errorf("the rerun has the properties %q", got)
 		}
 	})
+}
+
+func TestSchedulesAreRefused(t *testing.T) {
+	b := newBed(t)
+	b.write("app/flowrun.yaml", `server: {schedules: {greet: "0 30 0 ? * *"}}`)
+	b.expect("deploy app", 2, "server.schedules is for Azkaban")
+	b.expectCalls("^PUT", 0)
 }
 
 func TestRunRefusesWhatTheServerIgnores(t *testing.T) {

@@ -37,6 +37,22 @@ type ownedAction struct {
 	nominal time.Time
 }
 
+// CheckStart implements remote.Server.
+func (c *client) CheckStart(project *engine.Project, flows []*flow.Flow, all []*engine.Schedule) error {
+	for _, other := range project.Project.Flows {
+		if !slices.Contains(flows, other) && project.StartTogether([]*flow.Flow{flows[0], other}) {
+			return fmt.Errorf("the server starts a bundle only as a whole, so %s would run too; name no flow",
+				other.Name)
+		}
+	}
+	for _, other := range all {
+		if other.Flow == flows[0] && !slices.Contains(project.Schedules, other) {
+			return fmt.Errorf("coordinator %s starts that flow too; name a submission file as PATH", other.Name)
+		}
+	}
+	return nil
+}
+
 // Start implements remote.Server.
 func (c *client) Start(ctx context.Context, request remote.Request) (string, error) {
 	if len(request.Skipped) > 0 {
@@ -165,7 +181,7 @@ func (c *client) coordinatorDir(s *oozie.Schedule) oozie.Path {
 }
 
 // submit sends a job once. A workflow then waits to be started.
-func (c *client) submit(ctx context.Context, of kind, properties conf.Conf) (id string, err error) {
+func (c *client) submit(ctx context.Context, of kind, properties conf.Conf) (string, error) {
 	marker := engine.NewUUID()
 	stack := properties.Stack.WithOverrides(confOf(props.Entry{Key: markerKey, Value: marker}).Stack...)
 	body, err := c.call(ctx, http.MethodPost, "jobs", nil, writeConf(stack))
@@ -176,35 +192,29 @@ func (c *client) submit(ctx context.Context, of kind, properties conf.Conf) (id 
 	if !remote.MayHaveArrived(err) {
 		return "", err
 	}
-	found, _ := patiently(ctx, func() (bool, error) {
-		recent, err := c.list(ctx, of, []string{"user=" + c.User}, 0, 20)
+	for range remote.Tries(ctx, remote.Briefly) {
+		recent, _ := c.list(ctx, of, []string{"user=" + c.User}, 0, 20)
 		for _, candidate := range recent {
 			whole, err := c.head(ctx, candidate.id())
-			if err != nil || readConf(whole.Conf).Value(markerKey) == marker {
-				id = candidate.id()
-				return err == nil, err
+			if err != nil {
+				break
+			}
+			if readConf(whole.Conf).Value(markerKey) == marker {
+				return candidate.id(), nil
 			}
 		}
-		return false, err
-	})
-	switch {
-	case found:
-		return id, nil
-	case of == kindWorkflow:
+	}
+	if of == kindWorkflow {
 		return "", fmt.Errorf("%w; the workflow was not started", err)
 	}
-	return "", fmt.Errorf("%w; the server may have taken the %s all the same, so look at "+
+	return "", fmt.Errorf("%w; the server may have taken the %s anyway, so look at "+
 		"flowrun history --remote before you try again", err, of)
 }
 
 // begin reads back what the server made of a submission, and starts it.
 func (c *client) begin(ctx context.Context, id string, params []props.Entry, schedules []*oozie.Schedule) error {
-	var made job
-	ask := func() (_ bool, err error) {
-		made, err = c.head(ctx, id)
-		return err == nil, err
-	}
-	if _, err := patiently(ctx, ask); err != nil {
+	made, err := remote.KeepTrying(ctx, func() (job, error) { return c.head(ctx, id) })
+	if err != nil {
 		return err
 	}
 	if err := checkTaken(params, made); err != nil {
@@ -214,9 +224,9 @@ func (c *client) begin(ctx context.Context, id string, params []props.Entry, sch
 	if kindOf(id) == kindCoordinator {
 		return checkTimes(made, schedules)
 	}
-	return c.changeOnce(ctx, id, url.Values{"action": {"start"}}, nil, func() (bool, error) {
-		answered, err := ask()
-		return answered && made.Status != "PREP", err
+	return c.changeOnce(ctx, id, url.Values{"action": {"start"}}, nil, func() bool {
+		now, err := c.head(ctx, id)
+		return err == nil && now.Status != "PREP"
 	})
 }
 
@@ -236,7 +246,7 @@ func checkTimes(made job, schedules []*oozie.Schedule) error {
 // giveUp kills a job that is not what was asked for, or no longer wanted.
 func (c *client) giveUp(ctx context.Context, id string, cause error) error {
 	if err := c.Cancel(context.WithoutCancel(ctx), id); err != nil {
-		return fmt.Errorf("%w; %s may be going on, as it could not be killed: %s", cause, id, err.Error())
+		return fmt.Errorf("%w; %s may still be running, as it could not be killed: %s", cause, id, err.Error())
 	}
 	return fmt.Errorf("%w; %s was killed", cause, id)
 }
@@ -260,7 +270,7 @@ func (c *client) coordinatorOf(ctx context.Context, id string, schedule *oozie.S
 	if kindOf(id) == kindCoordinator {
 		return id, nil
 	}
-	for deadline := time.Now().Add(2 * time.Minute); time.Now().Before(deadline); {
+	for range remote.Tries(ctx, 2*time.Minute) {
 		bundle, err := c.head(ctx, id)
 		if err != nil && !remote.IsTemporary(err) {
 			return "", err
@@ -273,9 +283,9 @@ func (c *client) coordinatorOf(ctx context.Context, id string, schedule *oozie.S
 		if hasEnded(bundle.Status) {
 			break
 		}
-		if err := remote.Sleep(ctx, time.Second); err != nil {
-			return "", err
-		}
+	}
+	if ctx.Err() != nil {
+		return "", context.Cause(ctx)
 	}
 	return "", fmt.Errorf("the bundle has not started coordinator %q; to see why, run: oozie job -log %s",
 		schedule.Name, id)

@@ -29,10 +29,10 @@ type watch struct {
 	// top and actions are the workflow and the nodes that had started at the last poll.
 	top     job
 	actions map[string]action
-	// logs holds each workflow's log, if it was read since that poll. told counts the lines passed on, by node.
-	logs map[string]string
-	told map[string]int
-	// toldOfTime means that the user knows that the action is for another time than was planned.
+	// logs holds each workflow's log, if it was read since that poll. shown counts the lines passed on, by node.
+	logs  map[string]workflowLog
+	shown map[string]int
+	// toldOfTime means that the user was warned that the action is not for the planned time.
 	toldOfTime bool
 }
 
@@ -42,14 +42,14 @@ func (c *client) Watch(id string) remote.Watch { return c.watch(id) }
 func (c *client) watch(id string) *watch {
 	return &watch{
 		client: c, id: id,
-		graphs: map[string]*oozie.Workflow{}, finished: map[string]job{}, told: map[string]int{},
+		graphs: map[string]*oozie.Workflow{}, finished: map[string]job{}, shown: map[string]int{},
 	}
 }
 
 // Poll implements remote.Watch.
 func (w *watch) Poll(ctx context.Context) (remote.State, error) {
 	w.actions = map[string]action{}
-	w.logs = map[string]string{}
+	w.logs = map[string]workflowLog{}
 	switch of := kindOf(w.id); of {
 	case kindAction:
 		return w.pollAction(ctx)
@@ -177,13 +177,13 @@ func (w *watch) pollWorkflow(ctx context.Context, id string) (state remote.State
 	if err := w.addJobs(ctx, &state, top, ""); err != nil {
 		return state, err
 	}
-	going := slices.ContainsFunc(state.Jobs, func(job remote.JobState) bool { return !job.Status.Ended() })
+	anyRunning := slices.ContainsFunc(state.Jobs, func(job remote.JobState) bool { return !job.Status.Ended() })
 	switch {
 	case top.Status == "SUSPENDED":
 		state.Phase = "the workflow is suspended on the server; to go on, run: oozie job -resume " + id
 	case top.Status == "PREP":
 		state.Phase = "the workflow has not been started yet"
-	case hasEnded(top.Status) && !going:
+	case hasEnded(top.Status) && !anyRunning:
 		state.Ended, state.End = true, top.EndTime.Time
 		state.Outcome = outcomeOf(top)
 	}
@@ -199,8 +199,7 @@ func outcomeOf(workflow job) event.Outcome {
 		case !outcome.OK && a.Status == "FAILED":
 			outcome.Reason = a.Name + " failed, and the server took no error transition: " + a.failure()
 		case workflow.Status == "KILLED" && a.Type == ":KILL:" && !isEarlier(a, workflow):
-			message := strings.Join(strings.Fields(a.ErrorMessage), " ")
-			outcome.Reason = strings.TrimSuffix("kill node "+a.Name+": "+message, ": ")
+			outcome.Reason = strings.TrimSuffix("kill node "+a.Name+": "+remote.OneLine(a.ErrorMessage), ": ")
 		}
 	}
 	if workflow.Status == "KILLED" {

@@ -126,11 +126,11 @@ func (w webHDFS) transfer(ctx context.Context, method, address, upload string, s
 	to, err := from.Parse(reply.Header.Get("Location"))
 	if err != nil || reply.Status != http.StatusTemporaryRedirect || !strings.Contains(to.Path, "/webhdfs/") ||
 		to.Scheme != "https" && to.Scheme != from.Scheme || to.User != nil {
-		return fmt.Errorf("%s does not redirect to a data node, or not to one that is as well protected", w.WebHDFS)
+		return fmt.Errorf("%s does not redirect to a data node, or redirects from HTTPS to plain HTTP", w.WebHDFS)
 	}
 	reply, err = w.exchange(ctx, method, to.String(), upload, sink)
 	if err == nil && reply.Status == http.StatusTemporaryRedirect {
-		return statusError(originOf(to), reply, "")
+		return statusError(remote.Origin(to), reply, "")
 	}
 	return err
 }
