@@ -72,8 +72,8 @@ func (c *client) get(ctx context.Context, path, session string, sink remote.Sink
 	return c.http.Do(request)
 }
 
-// sessionAfter returns a session other than the expired one, which may be "".
-func (c *client) sessionAfter(ctx context.Context, expired string) (string, error) {
+// sessionOtherThan returns a session other than the expired one, which may be "".
+func (c *client) sessionOtherThan(ctx context.Context, expired string) (string, error) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if c.session == expired {
@@ -122,7 +122,7 @@ func (c *client) withSession(
 ) (reply remote.Reply, err error) {
 	session := ""
 	for range 2 {
-		session, err = c.sessionAfter(ctx, session)
+		session, err = c.sessionOtherThan(ctx, session)
 		if err != nil {
 			return reply, err
 		}
@@ -163,7 +163,7 @@ func ask[T any](ctx context.Context, c *client, path, action string, form url.Va
 
 // page reads one of the pages that a browser shows, or gives nil. An earlier call must have tried the session.
 func (c *client) page(ctx context.Context, path string) []byte {
-	session, err := c.sessionAfter(ctx, "")
+	session, err := c.sessionOtherThan(ctx, "")
 	if err != nil {
 		return nil
 	}

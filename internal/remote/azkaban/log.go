@@ -125,7 +125,7 @@ func (r *lineReader) add(page logPage) iter.Seq[string] {
 // jobLog is how far the log of one attempt has been read.
 type jobLog struct {
 	lineReader
-	sorter
+	logParser
 	name logName
 	// rolled means that the executor has begun a new file, in which the offsets mean something else.
 	// checked means that the beginning of the stored log has been looked at.
@@ -137,11 +137,11 @@ func (w *watch) ReadLog(ctx context.Context, log remote.Log, events event.Observ
 	name := logName{w.id, log.Job, log.Attempt}
 	l := w.logs[name]
 	if l == nil {
-		l = &jobLog{name: name, sorter: sorter{job: log.Job, attempt: log.Attempt, now: time.Now()}}
+		l = &jobLog{name: name, logParser: logParser{job: log.Job, attempt: log.Attempt, now: time.Now()}}
 		w.logs[name] = l
 	}
 	l.events = events
-	err := w.readOn(ctx, l, log.AttemptEnded)
+	err := w.readNew(ctx, l, log.AttemptEnded)
 	switch {
 	case err != nil || l.finished:
 	case log.RunEnded:
@@ -156,8 +156,9 @@ func (w *watch) ReadLog(ctx context.Context, log remote.Log, events event.Observ
 	return remote.LogState{Complete: complete, Failure: l.failure}, err
 }
 
-// readOn reads what is there. As the file may roll over at any time, a page counts only if it had not done so after it.
-func (w *watch) readOn(ctx context.Context, l *jobLog, hasEnded bool) error {
+// readNew reads to the log's present end. The file may roll over at any time, so each page counts only if the
+// file still has its beginning afterwards.
+func (w *watch) readNew(ctx context.Context, l *jobLog, hasEnded bool) error {
 	for size := smallPageSize; !l.rolled || w.stored; size = pageSize {
 		page, err := w.client.logPage(ctx, l.name, l.offset, size)
 		if err != nil || page.Length == 0 && (l.finished || l.checked || !hasEnded) {
@@ -190,7 +191,7 @@ func (w *watch) readOn(ctx context.Context, l *jobLog, hasEnded bool) error {
 			continue
 		}
 		l.checked = w.stored
-		if err := l.sort(l.add(page)); err != nil || l.finished || page.Length == 0 {
+		if err := l.parse(l.add(page)); err != nil || l.finished || page.Length == 0 {
 			return err
 		}
 		if page.Length < size-utf8.UTFMax && !hasEnded {
@@ -200,16 +201,16 @@ func (w *watch) readOn(ctx context.Context, l *jobLog, hasEnded bool) error {
 	return nil
 }
 
-// failureInLastFile looks ahead in a log that has rolled over, as the job's end is reported before the rest of its lines.
+// failureInLastFile looks ahead in a log that has rolled over, as the job's end is shown before its last lines.
 func (w *watch) failureInLastFile(ctx context.Context, name logName) (string, error) {
-	last := jobLog{sorter: sorter{events: event.Observers{}, place: inProcess}}
+	last := jobLog{logParser: logParser{events: event.Observers{}, place: inProcess}}
 	for {
 		page, err := w.client.logPage(ctx, name, last.offset, pageSize)
 		if err != nil || page.Length == 0 {
 			return last.failure, err
 		}
 		// With no observer, nothing can fail.
-		_ = last.sort(last.add(page))
+		_ = last.parse(last.add(page))
 	}
 }
 
@@ -228,11 +229,11 @@ func (w *watch) readStored(ctx context.Context, l *jobLog) error {
 		}
 	}
 	w.stored = true
-	if err := w.readOn(ctx, l, true); err != nil {
+	if err := w.readNew(ctx, l, true); err != nil {
 		return err
 	}
 	if l.offset == 0 {
 		return l.note(event.Warning, "the server has no log of this attempt")
 	}
-	return l.sort(strings.Lines(l.pending))
+	return l.parse(strings.Lines(l.pending))
 }

@@ -56,8 +56,8 @@ const (
 	inProcess
 )
 
-// sorter tells a job's own lines from the server's. Both have the same prefix, so it goes by their place in the log.
-type sorter struct {
+// logParser tells a job's own lines from the server's. Both have the same prefix, so it goes by their place in the log.
+type logParser struct {
 	job     string
 	attempt int
 	events  event.Observer
@@ -75,7 +75,7 @@ type sorter struct {
 	output     []byte
 }
 
-func (s *sorter) sort(lines iter.Seq[string]) error {
+func (s *logParser) parse(lines iter.Seq[string]) error {
 	for line := range lines {
 		level, text := splitLine(line)
 		if level != "" && line[:len(stampLayout)] != s.stamp {
@@ -85,24 +85,24 @@ func (s *sorter) sort(lines iter.Seq[string]) error {
 			s.stamp = line[:len(stampLayout)]
 			s.setClock()
 		}
-		if s.isJobs(level, text) {
+		if s.isJobOutput(level, text) {
 			s.output = append(append(s.output, text...), '\n')
-		} else if err := s.note(s.readServers(level, text), text); err != nil {
+		} else if err := s.note(s.readServerLine(level, text), text); err != nil {
 			return err
 		}
 	}
 	return s.flush()
 }
 
-func (s *sorter) setClock() {
+func (s *logParser) setClock() {
 	wall, err := time.Parse(stampLayout, s.stamp)
 	if err == nil && !s.start.IsZero() && wall.Add(s.shift).After(s.now) {
 		s.now = wall.Add(s.shift).Local()
 	}
 }
 
-// isJobs reports whether the job printed a line, and moves on to the place after it.
-func (s *sorter) isJobs(level, text string) bool {
+// isJobOutput reports whether the job printed a line, and moves on to the place after it.
+func (s *logParser) isJobOutput(level, text string) bool {
 	switch s.place {
 	case unknown, inServer:
 		if level == "" {
@@ -146,8 +146,8 @@ func (s *sorter) isJobs(level, text string) bool {
 	return level == "INFO" || level == "" || level == "ERROR" && s.pid == "" && !routineError().MatchString(text)
 }
 
-// readServers takes what it needs from one of the server's lines, and says how much the line matters.
-func (s *sorter) readServers(level, text string) event.Level {
+// readServerLine takes what it needs from one of the server's lines, and says how much the line matters.
+func (s *logParser) readServerLine(level, text string) event.Level {
 	isCause := level == "" && (s.afterError || strings.HasPrefix(text, "Caused by: "))
 	s.afterError = level == "ERROR"
 	start := jobStart().FindStringSubmatch(text)
@@ -173,7 +173,7 @@ func (s *sorter) readServers(level, text string) event.Level {
 	return event.Detail
 }
 
-func (s *sorter) flush() error {
+func (s *logParser) flush() error {
 	if len(s.output) == 0 {
 		return nil
 	}
@@ -185,7 +185,7 @@ func (s *sorter) flush() error {
 	})
 }
 
-func (s *sorter) note(level event.Level, text string) error {
+func (s *logParser) note(level event.Level, text string) error {
 	if err := s.flush(); err != nil {
 		return err
 	}

@@ -43,8 +43,8 @@ func (c *client) optionsOf(ctx context.Context, id string) (runOptions, error) {
 	return ask[runOptions](ctx, c, "/executor", "flowInfo", url.Values{"execid": {id}})
 }
 
-// takenAs returns an error that says what the server has changed, or nil.
-func (o runOptions) takenAs(got runOptions) error {
+// checkAgainst returns an error that says what the server has changed, or nil.
+func (o runOptions) checkAgainst(got runOptions) error {
 	if got.FailureAction != o.FailureAction {
 		return fmt.Errorf("the server did not take the failure action %s", o.onFailure())
 	}

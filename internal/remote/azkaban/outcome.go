@@ -27,7 +27,7 @@ func (c *client) outcome(ctx context.Context, t *tree) (event.Outcome, error) {
 	case outcome.OK || slices.ContainsFunc(stopped, hasFailed):
 		return outcome, nil
 	}
-	log := flowStory{run: t}
+	log := flowLog{run: t}
 	var lines lineReader
 	isRead := true
 	name := logName{id: fmt.Sprint(t.ExecID)}
@@ -60,8 +60,8 @@ func (c *client) outcome(ctx context.Context, t *tree) (event.Outcome, error) {
 	return outcome, nil
 }
 
-// flowStory is what a flow's log says about its end.
-type flowStory struct {
+// flowLog is what a flow's log says about its end.
+type flowLog struct {
 	run                     *tree
 	killed, failure, faulty string
 	// job is the one whose condition is being worked out. isFaulty and afterError are about the lines so far.
@@ -69,7 +69,7 @@ type flowStory struct {
 	isFaulty, afterError bool
 }
 
-func (s *flowStory) read(line string) {
+func (s *flowLog) read(line string) {
 	level, text := splitLine(line)
 	if level == "" && s.afterError {
 		s.failure = plain(withoutClasses(text))

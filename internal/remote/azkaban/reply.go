@@ -26,12 +26,12 @@ func isRefusal(err error) bool {
 	return ok
 }
 
-// verdict holds the keys in which the server reports a failure, with any HTTP status.
-type verdict struct {
+// replyStatus holds the keys in which the server reports a failure, with any HTTP status.
+type replyStatus struct {
 	Error, Status, Message, Action string
 }
 
-func verdictOf(body []byte) (v verdict, isJSON bool) {
+func statusOf(body []byte) (v replyStatus, isJSON bool) {
 	err := json.Unmarshal(body, &v)
 	return v, err == nil
 }
@@ -64,13 +64,13 @@ func asksForLogin(reply remote.Reply) bool {
 		return false
 	}
 	// Only a short reply can be one, which spares a long log being parsed again.
-	v, _ := verdictOf(reply.Body[:min(len(reply.Body), 1<<10)])
+	v, _ := statusOf(reply.Body[:min(len(reply.Body), 1<<10)])
 	return v.Error == "session" || v.Action == "login" ||
 		bytes.HasPrefix(reply.Body, []byte("Login error")) || titleOf(reply) == "Azkaban Web Client"
 }
 
 func decode[T any](reply remote.Reply) (answer T, err error) {
-	v, isJSON := verdictOf(reply.Body)
+	v, isJSON := statusOf(reply.Body)
 	switch {
 	case v.Error != "" || v.Status == "error":
 		return answer, refusef("the server says: %s", plain(cmp.Or(v.Error, v.Message)))

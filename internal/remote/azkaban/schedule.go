@@ -178,7 +178,7 @@ func (c *client) scheduleLosses(ctx context.Context, p project, release remote.R
 		case s.TimeZone == "" && !s.isIn(want.Zone):
 			return nil, zoneIgnored(want, s)
 		default:
-			for _, part := range s.wipedBy(want) {
+			for _, part := range s.lostBySetting(want) {
 				losses = append(losses, plain(part+" of the schedule of flow "+s.flow))
 			}
 		}
@@ -194,8 +194,8 @@ func (c *client) scheduleLosses(ctx context.Context, p project, release remote.R
 	return losses, nil
 }
 
-// wipedBy names the parts of the schedule that setting another does not give again.
-func (s schedule) wipedBy(want config.Schedule) (parts []string) {
+// lostBySetting names the parts of the schedule that setting another does not give again.
+func (s schedule) lostBySetting(want config.Schedule) (parts []string) {
 	o, given := s.Options, paramMap(want.Params)
 	add := func(isSet bool, part string) {
 		if isSet {
@@ -251,7 +251,7 @@ func (c *client) setSchedule(ctx context.Context, p project, want config.Schedul
 		form.Set("timezone", want.Zone)
 	}
 	// The server may report an error and make the schedule all the same.
-	answer, problem := ask[verdict](ctx, c, "/schedule", "scheduleCronFlow", form)
+	answer, problem := ask[replyStatus](ctx, c, "/schedule", "scheduleCronFlow", form)
 	got, err := c.schedule(ctx, p, want.Flow)
 	switch {
 	case err != nil:
@@ -270,7 +270,7 @@ func (c *client) setSchedule(ctx context.Context, p project, want config.Schedul
 	}
 	if isNew {
 		form = url.Values{"action": {"removeSched"}, "scheduleId": {got.ID.String()}}
-		_, err = ask[verdict](ctx, c, "/schedule", "", form)
+		_, err = ask[replyStatus](ctx, c, "/schedule", "", form)
 		if err == nil {
 			return fmt.Errorf("%w; the flow is left without a schedule", problem)
 		}

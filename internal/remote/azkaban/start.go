@@ -139,7 +139,7 @@ func (c *client) findStarted(
 		}
 		id := strconv.Itoa(runs[0].ExecID)
 		got, err := c.optionsOf(ctx, id)
-		if err == nil && options.takenAs(got) == nil && len(got.FlowParam) == len(options.FlowParam) {
+		if err == nil && options.checkAgainst(got) == nil && len(got.FlowParam) == len(options.FlowParam) {
 			c.Warn(fmt.Sprintf("the reply to the start was lost (%v), but execution %s is that run", lost, id))
 			return id, nil
 		}
@@ -156,7 +156,7 @@ func (c *client) readBack(ctx context.Context, id string, options runOptions) er
 		return fmt.Errorf("execution %s has started and is left running, but its options could not be checked: %s; "+
 			"follow it with flowrun logs %[1]s --remote -f", id, err.Error())
 	}
-	difference := options.takenAs(got)
+	difference := options.checkAgainst(got)
 	if difference == nil {
 		return nil
 	}

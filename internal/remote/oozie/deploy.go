@@ -94,7 +94,7 @@ func (c *client) Deploy(ctx context.Context, release remote.Release, done func(s
 	// Ctrl-C must not come between the renames, or keep them from being undone.
 	uninterrupted := context.WithoutCancel(ctx)
 	for i, s := range sites {
-		if err := s.tidy(uninterrupted, done); err != nil {
+		if err := s.removeLeftovers(uninterrupted, done); err != nil {
 			return undo(uninterrupted, sites[:i], token, err)
 		}
 		if err := cmp.Or(s.upload(ctx, s.sibling(roleNew, token)), context.Cause(ctx)); err != nil {
@@ -108,7 +108,7 @@ func (c *client) Deploy(ctx context.Context, release remote.Release, done func(s
 	}
 	for _, s := range sites {
 		done(fmt.Sprintf("put %s at %s", phrase.Count(len(s.Files), "file"), s.dir))
-		if err := s.tidy(uninterrupted, func(string) {}); err != nil {
+		if err := s.removeLeftovers(uninterrupted, func(string) {}); err != nil {
 			c.Warn(fmt.Sprintf("cannot remove the earlier copy of %s, so the next deploy will: %v", s.dir, err))
 		}
 	}
@@ -128,8 +128,8 @@ func (c *client) warnOfOutside(ctx context.Context, s site, outside map[oozie.Pa
 	return err
 }
 
-// tidy removes what deploys have left beside the application, after putting that back if it is not in its place.
-func (s site) tidy(ctx context.Context, done func(string)) error {
+// removeLeftovers puts the application back if a deploy left it moved aside, and removes the other folders of deploys.
+func (s site) removeLeftovers(ctx context.Context, done func(string)) error {
 	exists, left, err := s.folders(ctx)
 	if err != nil {
 		return err

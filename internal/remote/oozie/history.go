@@ -19,8 +19,8 @@ import (
 
 const (
 	pageSize = 100
-	// mostListed bounds the search among the jobs of one kind.
-	mostListed = 2000
+	// maxListed bounds the search among the jobs of one kind.
+	maxListed = 2000
 	// nominalKey holds, in milliseconds, the time of the action that started a workflow.
 	nominalKey = "oozie.coord.action.nominal_time"
 )
@@ -96,7 +96,7 @@ func (c *client) History(ctx context.Context, local *engine.Project, flow string
 }
 
 func (c *client) find(ctx context.Context, s search, filters []string, limit int) (runs []remote.Run, err error) {
-	for offset := 0; offset < mostListed; offset += pageSize {
+	for offset := 0; offset < maxListed; offset += pageSize {
 		page, err := c.list(ctx, s.of, filters, offset, pageSize)
 		if err != nil {
 			return nil, err
@@ -127,7 +127,7 @@ func (c *client) find(ctx context.Context, s search, filters []string, limit int
 			return runs, nil
 		}
 	}
-	c.Warn(fmt.Sprintf("only the server's last %d jobs were searched", mostListed))
+	c.Warn(fmt.Sprintf("only the server's last %d jobs were searched", maxListed))
 	return runs, nil
 }
 

@@ -185,7 +185,7 @@ func writeConf(stack props.Stack) []byte {
 	return body
 }
 
-// readConf returns no properties for text that it cannot read, and checkTaken then fails.
+// readConf returns no properties for text that it cannot read, and checkParams then fails.
 func readConf(text string) conf.Conf {
 	var document configuration
 	_ = xml.Unmarshal([]byte(text), &document)
@@ -200,8 +200,8 @@ func confOf(entries ...props.Entry) conf.Conf {
 	return conf.Conf{}.WithOverrides(conf.Layer("job properties", entries))
 }
 
-// checkTaken compares the parameters that were sent with the properties of the job that the server made of them.
-func checkTaken(params []props.Entry, made job) error {
+// checkParams compares the parameters that were sent with the properties of the job that the server made of them.
+func checkParams(params []props.Entry, made job) error {
 	got := readConf(made.Conf)
 	for entry := range confOf(params...).Stack.All() {
 		sent, _ := got.Expand(entry.Value)

@@ -110,8 +110,8 @@ func (c *client) rerunWorkflow(ctx context.Context, earlier job, params []props.
 		if !hasBegun() {
 			continue
 		}
-		if err := checkTaken(params, now); err != nil {
-			return c.giveUp(ctx, earlier.ID, err)
+		if err := checkParams(params, now); err != nil {
+			return c.killBecause(ctx, earlier.ID, err)
 		}
 		return nil
 	}

@@ -77,7 +77,7 @@ func (c *client) Start(ctx context.Context, request remote.Request) (string, err
 	}
 	id, err := c.actionOf(ctx, s, *request.Firing)
 	if err != nil {
-		s.err = c.giveUp(ctx, s.id, err)
+		s.err = c.killBecause(ctx, s.id, err)
 		return "", s.err
 	}
 	c.mutex.Lock()
@@ -140,7 +140,7 @@ func (c *client) submitEntry(
 		return "", nil, err
 	}
 	if err := c.begin(ctx, id, slices.Concat(request.Params.Entries(), bounds), schedules); err != nil {
-		return "", nil, c.giveUp(ctx, id, err)
+		return "", nil, c.killBecause(ctx, id, err)
 	}
 	return id, schedules, nil
 }
@@ -217,7 +217,7 @@ func (c *client) begin(ctx context.Context, id string, params []props.Entry, sch
 	if err != nil {
 		return err
 	}
-	if err := checkTaken(params, made); err != nil {
+	if err := checkParams(params, made); err != nil {
 		return err
 	}
 	// A coordinator starts by itself.
@@ -243,8 +243,8 @@ func checkTimes(made job, schedules []*oozie.Schedule) error {
 	return nil
 }
 
-// giveUp kills a job that is not what was asked for, or no longer wanted.
-func (c *client) giveUp(ctx context.Context, id string, cause error) error {
+// killBecause kills a job that is not what was asked for, or no longer wanted.
+func (c *client) killBecause(ctx context.Context, id string, cause error) error {
 	if err := c.Cancel(context.WithoutCancel(ctx), id); err != nil {
 		return fmt.Errorf("%w; %s may still be running, as it could not be killed: %s", cause, id, err.Error())
 	}

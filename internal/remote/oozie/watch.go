@@ -16,8 +16,8 @@ import (
 	"flowrun/runner/event"
 )
 
-// deepest is beyond the server's limit on sub-workflows within each other.
-const deepest = 64
+// maxDepth is beyond the server's limit on sub-workflows within each other.
+const maxDepth = 64
 
 // watch implements remote.Watch for a workflow, or a coordinator's action.
 type watch struct {
@@ -32,8 +32,8 @@ type watch struct {
 	// logs holds each workflow's log, if it was read since that poll. shown counts the lines passed on, by node.
 	logs  map[string]workflowLog
 	shown map[string]int
-	// toldOfTime means that the user was warned that the action is not for the planned time.
-	toldOfTime bool
+	// warnedOfTime means that the user was warned that the action is not for the planned time.
+	warnedOfTime bool
 }
 
 // Watch implements remote.Server.
@@ -65,12 +65,12 @@ func (w *watch) pollAction(ctx context.Context) (remote.State, error) {
 	expected := w.ownerOf(w.id).nominal
 	switch {
 	case isUnknown(err) && !expected.IsZero():
-		return w.pollUnmade(ctx, coordinatorID, expected)
+		return w.pollFutureAction(ctx, coordinatorID, expected)
 	case err != nil:
 		return remote.State{}, err
-	case !expected.IsZero() && !expected.Equal(a.NominalTime.Time) && !w.toldOfTime:
+	case !expected.IsZero() && !expected.Equal(a.NominalTime.Time) && !w.warnedOfTime:
 		// The coordinator's start and end have been checked, so the action is still one of those asked for.
-		w.toldOfTime = true
+		w.warnedOfTime = true
 		w.Warn(fmt.Sprintf("the server made %s for %s, where flowrun expected %s",
 			w.id, label(a.NominalTime.Time), label(expected)))
 	}
@@ -147,8 +147,8 @@ func endUnstarted(state *remote.State, status event.Status, reason string) {
 	}
 }
 
-// pollUnmade is for an action that the server has not made, and perhaps never will.
-func (w *watch) pollUnmade(ctx context.Context, coordinatorID string, nominal time.Time) (remote.State, error) {
+// pollFutureAction is for an action that the server has not made, and perhaps never will.
+func (w *watch) pollFutureAction(ctx context.Context, coordinatorID string, nominal time.Time) (remote.State, error) {
 	coordinator, err := w.head(ctx, coordinatorID)
 	state, _ := w.unstarted(ctx, coordinatorID, nominal) // it makes no call for an action of this command
 	if err != nil || coordinator.mayMakeMore() {
@@ -272,9 +272,9 @@ func (w *watch) addJob(ctx context.Context, state *remote.State, node remote.Nod
 	// The server's times are in whole seconds. Nanoseconds put a caller's end after that of its sub-workflow.
 	for i := range job.Attempts {
 		attempt := &job.Attempts[i]
-		attempt.Start = attempt.Start.Add(time.Duration(at * deepest))
+		attempt.Start = attempt.Start.Add(time.Duration(at * maxDepth))
 		if !attempt.End.IsZero() {
-			attempt.End = attempt.End.Add(time.Duration(len(state.Jobs)*deepest - strings.Count(node.ID, ":") - 1))
+			attempt.End = attempt.End.Add(time.Duration(len(state.Jobs)*maxDepth - strings.Count(node.ID, ":") - 1))
 		}
 	}
 	return nil
@@ -287,7 +287,7 @@ func (w *watch) addChild(ctx context.Context, state *remote.State, caller string
 		child, err = info[job](ctx, w.client, a.ExternalID, nil)
 	}
 	// A sub-workflow may run on another server.
-	if isUnknown(err) || strings.Count(caller, ":") >= deepest-2 {
+	if isUnknown(err) || strings.Count(caller, ":") >= maxDepth-2 {
 		return nil
 	} else if err != nil {
 		return err
