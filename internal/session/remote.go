@@ -69,7 +69,7 @@ func (r *Remote) Run(
 // cancelRest is for a stop that left runs unstarted. If it came between two actions of a coordinator,
 // it found no run to cancel, and the server would go on to the next action.
 func (r *Remote) cancelRest() error {
-	if r.lastAction == "" || r.Leave.Err() != nil {
+	if r.lastAction == "" {
 		return nil
 	}
 	if err := r.Server.Cancel(r.Leave, r.lastAction); err != nil {

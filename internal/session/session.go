@@ -104,7 +104,8 @@ func (s *Session) Run(ctx context.Context, runs []plan.Run) (Result, error) {
 		}
 		if q.running == 0 {
 			q.NotStarted = left.notStarted()
-			if backend, ok := s.Backend.(*Remote); ok && ctx.Err() != nil && len(q.NotStarted) > 0 {
+			backend, isRemote := s.Backend.(*Remote)
+			if isRemote && ctx.Err() != nil && backend.Leave.Err() == nil && len(q.NotStarted) > 0 {
 				failure = cmp.Or(backend.cancelRest(), failure)
 			}
 			return q.Result, failure

@@ -42,7 +42,7 @@ func TestDeployCreatesTheProject(t *testing.T) {
 func TestUploads(t *testing.T) {
 	s := newStandIn(t)
 	for name, want := range map[string]string{
-		"upload/refused":       "cannot upload .*: the server says: Validator .* errors: a cannot find dependency nope$",
+		"upload/refused":       "cannot upload.*: the server says: Validator .* errors: a cannot find dependency nope$",
 		"upload/no-permission": "does not have write access", "upload/warning": "",
 	} {
 		s.play(name)
