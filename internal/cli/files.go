@@ -97,12 +97,12 @@ func probe(name string) error {
 		// Its reader would take the closing for the end.
 		return nil
 	}
-	_, absent := os.Lstat(name)
+	existed := localfs.Exists(name)
 	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE, 0o666)
 	if err != nil {
 		return err
 	}
-	if err = file.Close(); err == nil && absent != nil {
+	if err = file.Close(); err == nil && !existed {
 		err = os.Remove(name)
 	}
 	return err

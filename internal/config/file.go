@@ -82,7 +82,7 @@ func (c Config) RunParams(project *source.Source, flags *props.Layer) *props.Lay
 	var entries []props.Entry
 	for _, file := range c.Files {
 		// Every place in a finding is relative to its project, even that of a file outside it.
-		name := relative(project.Root, file.Name)
+		name := file.nameFrom(project.Root)
 		before := len(entries)
 		for _, entry := range c.Params {
 			if entry.KeyPos.File == file.Name && flags.Lookup(entry.Key) == nil {
@@ -104,12 +104,13 @@ func (c Config) SharedParams() []props.Entry {
 	})
 }
 
-func relative(root, file string) string {
+// nameFrom returns the path that leads to the file from a folder.
+func (f File) nameFrom(root string) string {
 	// Without a current folder both are empty, and the name stays as it is.
 	absoluteRoot, _ := filepath.Abs(root)
-	absoluteFile, _ := filepath.Abs(file)
-	if inside, err := filepath.Rel(absoluteRoot, absoluteFile); err == nil && inside != "." {
-		return filepath.ToSlash(inside)
+	absoluteFile, _ := filepath.Abs(f.Name)
+	if name, _ := localfs.Relative(absoluteFile, absoluteRoot); name != "" && name != "." {
+		return name
 	}
-	return file
+	return f.Name
 }

@@ -104,8 +104,8 @@ func (s *search) layers() []File {
 
 func sameFile(a, b string) bool { return localfs.Resolve(a) == localfs.Resolve(b) }
 
-func (s *search) isNamed(name string) bool {
-	return slices.ContainsFunc(s.named, func(file File) bool { return sameFile(file.Name, name) })
+func hasFile(files []File, name string) bool {
+	return slices.ContainsFunc(files, func(file File) bool { return sameFile(file.Name, name) })
 }
 
 // addFolders reads the files in the project's folder, or the zip's, and in those above it.
@@ -159,7 +159,7 @@ func (s *search) addFolder(dir string, shared, ownOnly bool) error {
 		case err != nil || info.IsDir():
 		case !ownOnly || localfs.IsOwn(info):
 			names = append(names, name)
-		case !s.isNamed(name):
+		case !hasFile(s.named, name):
 			s.unread = append(s.unread, Unread{Name: name})
 		}
 	}
@@ -187,7 +187,7 @@ func (s *search) addOneOf(names []string, shared bool, open func(string) (io.Rea
 	for _, name := range names {
 		switch {
 		case !IsFileName(filepath.Base(name)):
-			if !s.isNamed(name) {
+			if !hasFile(s.named, name) {
 				s.unread = append(s.unread, Unread{Name: name, Misnamed: true})
 			}
 		case found != "" && !sameFile(found, name):
@@ -243,7 +243,7 @@ func (s *search) addInner(project *source.Source) error {
 func (s *search) refusePartial(names []string) error {
 	for _, name := range names {
 		switch {
-		case s.isNamed(name):
+		case hasFile(s.named, name):
 		case IsFileName(filepath.Base(name)):
 			return fmt.Errorf("%s is for only a part of what was named, and would be passed over; "+
 				"name the folder %s, or give the file with --config to apply it to all", name, filepath.Dir(name))

@@ -140,7 +140,7 @@ func (c Config) unapplied(project *source.Source, files ...string) (names []stri
 	for _, dir := range foldersOf(files...) {
 		for _, base := range project.Tree.Names(dir) {
 			name := project.Display(path.Join(dir, base))
-			if isCandidate(base) && !slices.ContainsFunc(c.Files, func(f File) bool { return sameFile(f.Name, name) }) {
+			if isCandidate(base) && !hasFile(c.Files, name) {
 				names = append(names, name)
 			}
 		}
@@ -168,7 +168,7 @@ func (c Config) CheckShared(project *source.Source, files []string) error {
 		for dir := filepath.Dir(file); !localfs.Within(project.Tree.Dir, dir); dir = filepath.Dir(dir) {
 			for _, base := range candidatesIn(dir) {
 				name := filepath.Join(dir, base)
-				if !slices.ContainsFunc(c.Files, func(f File) bool { return sameFile(f.Name, name) }) {
+				if !hasFile(c.Files, name) {
 					const message = "%s would be passed over, although a workflow there is used; " +
 						"give it with --config, or move its settings to a folder above both"
 					return fmt.Errorf(message, name)

@@ -188,11 +188,11 @@ func (v *version) nameBeside(local string) string {
 		return name
 	}
 	top, _ := v.Project.Source.Top()
-	name, err := filepath.Rel(v.Project.Tree.Dir, local)
-	if err != nil || !localfs.StartsWith(local, top) {
+	if !localfs.StartsWith(local, top) {
 		return ""
 	}
-	return filepath.ToSlash(name)
+	name, _ := localfs.Relative(local, v.Project.Tree.Dir)
+	return name
 }
 
 // findBeside looks for a file by its nameBeside, and reports whether this side can say if there is one.

@@ -118,8 +118,8 @@ func (w *walker) subfolders(f folder) []string {
 	for _, name := range f.dirs {
 		dir := filepath.Join(f.path, name)
 		target := localfs.Resolve(dir)
-		_, loops := relativePath(target, w.root)
-		inside, isBelow := relativePath(w.root, target)
+		loops := localfs.StartsWith(w.root, target)
+		inside, isBelow := localfs.Relative(target, w.root)
 		isLink := target != filepath.Join(parent, name)
 		switch {
 		case isSkipped(name) || loops || source.IsDependencyFolder(dir):
@@ -136,10 +136,4 @@ func (w *walker) subfolders(f folder) []string {
 
 func isSkipped(name string) bool {
 	return strings.HasPrefix(name, ".") || name == "node_modules" || flow.IsSystemFile(name)
-}
-
-// relativePath returns the path from outer to inner, with slashes, and whether inner is at or below outer.
-func relativePath(outer, inner string) (string, bool) {
-	relative, err := filepath.Rel(outer, inner)
-	return filepath.ToSlash(relative), err == nil && filepath.IsLocal(relative)
 }

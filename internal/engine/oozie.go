@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -52,10 +53,8 @@ func (p *Project) readLocal(name string) (shown, content string, err error) {
 		return "", "", err
 	}
 	root, _ := filepath.Abs(p.Source.Root)
-	if relative, err := filepath.Rel(localfs.RealPath(root), name); err == nil {
-		name = filepath.ToSlash(relative)
-	}
-	return name, content, nil
+	shown, _ = localfs.Relative(name, localfs.RealPath(root))
+	return cmp.Or(shown, name), content, nil
 }
 
 func (r Request) cluster() cluster.Cluster {

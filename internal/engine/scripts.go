@@ -175,14 +175,8 @@ func (s *Scripts) locate(u use, dirs ...string) (found []use) {
 	return found
 }
 
-// inProject returns the project's own name for a local path.
-func (s *Scripts) inProject(local string) (string, bool) {
-	inside, err := filepath.Rel(s.substitutions.Root, local)
-	return filepath.ToSlash(inside), err == nil && filepath.IsLocal(inside)
-}
-
 func (s *Scripts) glob(pattern string) (matches []string) {
-	inside, ok := s.inProject(pattern)
+	inside, ok := localfs.Relative(pattern, s.substitutions.Root)
 	if !ok {
 		matches, _ = filepath.Glob(pattern)
 		return matches
@@ -206,7 +200,7 @@ func (s *Scripts) open(u use) *Script {
 }
 
 func (s *Scripts) readFile(local string) *Script {
-	if name, ok := s.inProject(local); ok {
+	if name, ok := localfs.Relative(local, s.substitutions.Root); ok {
 		local = name
 	}
 	file := s.tree.Script(local)

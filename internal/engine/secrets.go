@@ -129,7 +129,7 @@ func (p *Project) learnDotEnvs(dir, root string) {
 		name := localfs.Join(dir, ".env")
 		// The disk has a file that exclude: hides from the project, and only the project has that of a zip.
 		text, err := localfs.ReadHead(name, flow.MaxScriptSize)
-		if inside, ok := p.learnt.finder.inProject(name); err != nil && ok && p.Tree.Zip {
+		if inside, ok := localfs.Relative(name, root); err != nil && ok && p.Tree.Zip {
 			text, _ = p.Tree.Head(inside, flow.MaxScriptSize)
 		}
 		if text != "" {

@@ -28,10 +28,23 @@ func RealPath(name string) string {
 	return name
 }
 
+// Relative returns the path from dir to name, with slashes, and whether name is written as dir or a path below it.
+// The path is "" if there is none, as when only one of the two is absolute.
+func Relative(name, dir string) (relative string, inside bool) {
+	relative, _ = filepath.Rel(dir, name)
+	return filepath.ToSlash(relative), filepath.IsLocal(relative)
+}
+
+// Exists reports whether anything has that name, even a link to nothing.
+func Exists(name string) bool {
+	_, err := os.Lstat(name)
+	return err == nil
+}
+
 // StartsWith reports whether a local path is written as dir or a path below it. A guard needs Within instead.
 func StartsWith(name, dir string) bool {
-	inside, err := filepath.Rel(dir, name)
-	return err == nil && filepath.IsLocal(inside)
+	_, inside := Relative(name, dir)
+	return inside
 }
 
 // Within reports whether a local path is dir or lies below it, however the two are spelt.
@@ -87,7 +100,7 @@ func Shorten(name string) string {
 func RepositoryRoot(dir string) (root string, found bool) {
 	for ; ; dir = filepath.Dir(dir) {
 		for _, marker := range []string{".git", ".hg", ".svn"} {
-			if _, err := os.Lstat(filepath.Join(dir, marker)); err == nil {
+			if Exists(filepath.Join(dir, marker)) {
 				return dir, true
 			}
 		}

@@ -164,8 +164,8 @@ func (f *needFinder) paths(parsed shell.Parsed, words, dirs []string) (names []s
 				if !localfs.IsAbs(part) {
 					local = filepath.Join(dir, part)
 				}
-				if inside, err := filepath.Rel(f.root, local); err == nil && filepath.IsLocal(inside) {
-					names = append(names, f.original(filepath.ToSlash(inside)))
+				if name, inside := localfs.Relative(local, f.root); inside {
+					names = append(names, f.original(name))
 				}
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"flowrun/flow"
 	"flowrun/flow/shell"
 	"flowrun/internal/engine"
+	"flowrun/internal/localfs"
 	"flowrun/runner/stub"
 )
 
@@ -36,13 +37,13 @@ func markClients(steps []engine.Step, scripts *engine.Scripts) {
 func MarkStubsAndMissing(plan engine.Plan, tree *flow.Tree, stubs stub.Executor, request engine.Request) {
 	earlier := shell.NamedFiles{}
 	stubs.Prerequisites.Exists = func(name string) (exists, known bool) {
-		inside, err := filepath.Rel(request.Root, name)
-		if err != nil || !filepath.IsLocal(inside) {
+		relative, inside := localfs.Relative(name, request.Root)
+		if !inside {
 			return false, false
 		}
-		_, exists = tree.Stat(filepath.ToSlash(inside))
+		_, exists = tree.Stat(relative)
 		// An earlier job that names a file may be about to create it.
-		return exists || inside == "." || earlier.Has(filepath.ToSlash(name)), true
+		return exists || relative == "." || earlier.Has(filepath.ToSlash(name)), true
 	}
 	// Many jobs start the same few programs.
 	stubs.Prerequisites.Found = map[string]bool{}

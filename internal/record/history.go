@@ -73,7 +73,7 @@ func (h Home) list(dir *os.File) ([]Run, error) {
 // isRecord tells a folder that flowrun made from another that has a number for its name, such as a year.
 // One that is empty belongs to a run that was killed as it began.
 func (r Run) isRecord() bool {
-	if exists(r.journalPath()) {
+	if localfs.Exists(r.journalPath()) {
 		return true
 	}
 	entries, err := os.ReadDir(r.Dir)

@@ -5,6 +5,8 @@ import (
 	"os"
 	"slices"
 	"time"
+
+	"flowrun/internal/localfs"
 )
 
 // Retention says which runs are old.
@@ -33,7 +35,7 @@ func (r Retention) Classify(runs []Run) CleanupPlan {
 	needed := map[string]bool{}
 	isActive := func(info Info) bool { return info.Active }
 	isRecent := func(info Info) bool { return !r.Before.IsZero() && !info.End.Before(r.Before) }
-	isNeeded := func(info Info) bool { return needed[info.ID()] && exists(info.ClusterDir()) }
+	isNeeded := func(info Info) bool { return needed[info.ID()] && localfs.Exists(info.ClusterDir()) }
 	for i, batch := range inBatches(runs) {
 		active, shared := slices.IndexFunc(batch, isActive), slices.IndexFunc(batch, isNeeded)
 		switch {
@@ -75,9 +77,4 @@ func inBatches(runs []Run) (batches [][]Info) {
 		batches[place] = append(batches[place], info)
 	}
 	return batches
-}
-
-func exists(name string) bool {
-	_, err := os.Lstat(name)
-	return err == nil
 }

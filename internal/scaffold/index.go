@@ -81,8 +81,7 @@ func (x *index) load() error {
 }
 
 func (x *index) leavesOut(name string, d fs.DirEntry) bool {
-	inside, _ := filepath.Rel(x.root, name)
-	inside = filepath.ToSlash(inside)
+	inside, _ := localfs.Relative(name, x.root)
 	// YAML has no way to write a name that is not UTF-8.
 	return !utf8.ValidString(inside) || flow.IsSystemFile(inside) || x.exclude.Match(x.root, inside, d.IsDir()) ||
 		d.IsDir() && (strings.HasPrefix(d.Name(), ".") || source.IsDependencyFolder(name))

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -228,9 +227,9 @@ func (m *matcher) draft(mappings []config.Path) (d Draft) {
 
 // relative starts with a dot, so that no name is taken for "~" or for anything of YAML's.
 func (m *matcher) relative(local string) string {
-	name, _ := filepath.Rel(m.dir, local)
-	if name != "." && filepath.IsLocal(name) {
-		return "./" + filepath.ToSlash(name)
+	name, inside := localfs.Relative(local, m.dir)
+	if inside && name != "." {
+		return "./" + name
 	}
-	return filepath.ToSlash(name)
+	return name
 }

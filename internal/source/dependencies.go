@@ -8,6 +8,7 @@ import (
 
 	"flowrun/flow/azkaban"
 	"flowrun/flow/oozie"
+	"flowrun/internal/localfs"
 )
 
 // IsDependencyFolder reports whether a local folder holds installed packages, and so nothing of a project's own.
@@ -28,10 +29,7 @@ func (s *Source) IsVirtualEnv(dir string) bool {
 }
 
 func isLocalVirtualEnv(dir string) bool {
-	has := func(name string) bool {
-		_, err := os.Lstat(filepath.Join(dir, name))
-		return err == nil
-	}
+	has := func(name string) bool { return localfs.Exists(filepath.Join(dir, name)) }
 	return isVirtualEnv(has, func() (names []string) {
 		// The marker decides for a folder that cannot be listed.
 		entries, _ := os.ReadDir(dir)

@@ -31,8 +31,8 @@ func (s *Source) openFolder(skip []string) error {
 func (s *Source) ReachOut() {
 	s.Tree.Unlisted = []string{".."}
 	for _, dir := range s.skipNames {
-		if inside, err := filepath.Rel(s.Tree.Dir, localfs.Resolve(dir)); err == nil && inside != "." {
-			s.Tree.Unlisted = append(s.Tree.Unlisted, filepath.ToSlash(inside))
+		if name, _ := localfs.Relative(localfs.Resolve(dir), s.Tree.Dir); name != "" && name != "." {
+			s.Tree.Unlisted = append(s.Tree.Unlisted, name)
 		}
 	}
 }

@@ -87,7 +87,7 @@ func (g Git) exportSubmodules(ctx context.Context, listing, dir string) error {
 		commit, _, _ := strings.Cut(entry, " ")
 		_, name, _ := strings.Cut(entry, "\t")
 		inner := Git{filepath.Join(g.Root, name), g.Env}
-		if _, err := os.Lstat(filepath.Join(inner.Root, ".git")); err != nil {
+		if !localfs.Exists(filepath.Join(inner.Root, ".git")) {
 			continue
 		}
 		if err := inner.Export(ctx, commit, filepath.Join(dir, name)); err != nil {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"flowrun/internal/localfs"
+
 	"github.com/bmatcuk/doublestar/v4"
 )
 
@@ -64,8 +66,8 @@ func (p Pattern) subject(root, name string) string {
 	if p.dir == "" {
 		return path.Base(name)
 	}
-	inside, _ := filepath.Rel(p.dir, filepath.Join(root, name))
-	return filepath.ToSlash(inside)
+	relative, _ := localfs.Relative(filepath.Join(root, name), p.dir)
+	return relative
 }
 
 // LeadInto reports whether a pattern spells out a way into a folder, as data/*.csv does, and *.csv does not.
