@@ -129,14 +129,13 @@ type detachedID struct{ *batchView }
 
 func (d detachedID) Observe(ev event.Event) error {
 	began, ok := ev.(event.Began)
-	switch {
-	case !ok || began.Remote == d.lastDetached:
+	if !ok || began.Remote == d.lastDetached {
 		return nil
-	case d.json():
-		d.lastDetached = began.Remote
-		return d.jsonEvents().Observe(began)
 	}
 	d.lastDetached = began.Remote
+	if d.json() {
+		return d.jsonEvents().Observe(began)
+	}
 	return d.print(console.EscapeControls(began.Remote) + "\n")
 }
 

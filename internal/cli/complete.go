@@ -149,7 +149,9 @@ func (t *typed) placeholder(kind placeholder) offer {
 	case aFlow:
 		return t.fromFlows(func(_ *engine.Project, f *flow.Flow, _ engine.Request) []string { return []string{f.Name} })
 	case aJob:
-		return t.fromFlows(func(p *engine.Project, f *flow.Flow, _ engine.Request) []string { return p.IDs(f) })
+		return t.fromFlows(func(project *engine.Project, f *flow.Flow, _ engine.Request) []string {
+			return project.AllIDs([]*flow.Flow{f})
+		})
 	case aParam:
 		return t.fromFlows(func(project *engine.Project, f *flow.Flow, request engine.Request) (keys []string) {
 			for _, name := range project.Parameters(f, request) {

@@ -140,10 +140,8 @@ func (c *invocation) compareSides(operands [2]string, sides [2]diff.Side) ([]dif
 // printChanges writes changes in the command's format.
 func (c *invocation) printChanges(changes []diff.Change) error {
 	switch {
-	case c.json() && c.onGitHub():
-		return jsonout.Diff(jsonout.GitHubEscaper{Out: c.Stdout}, changes)
 	case c.json():
-		return jsonout.Diff(c.Stdout, changes)
+		return jsonout.Diff(c.jsonStdout(), changes)
 	case c.format == formatMarkdown:
 		return c.print(markdown.Diff(changes))
 	}

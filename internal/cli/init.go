@@ -32,36 +32,38 @@ func (c *invocation) initProject() error {
 	if location, err := source.Locate(c.arg(0)); err == nil && location.Zip {
 		return fmt.Errorf("%s is a zip; init needs the folder that it was made from, or unpacked to", c.arg(0))
 	}
-	return c.withRunnableFlows(func(project *engine.Project, flows []*flow.Flow) error {
-		if len(flows) == 0 {
-			return exitUnusable
-		}
-		request, err := c.request(project)
-		if err != nil {
-			return err
-		}
-		draft, err := scaffold.Prepare(project, request, c.ownFolders())
-		if err != nil {
-			return err
-		}
-		draft.ServerVersion = c.version.String()
-		existing := scaffold.Existing(project)
-		if existing == "" {
-			if err := draft.Write(); err != nil {
-				return err
-			}
-		}
-		next := c.firstRun(flows, draft.Parameters)
-		if c.json() {
-			err = jsonout.Draft(c.Stdout, draft, existing == "", next)
-		} else {
-			err = c.print(c.style(c.Stdout).Draft(draft, existing == "", next))
-		}
-		if err == nil && existing != "" {
-			err = fmt.Errorf("%s exists, and init never changes a settings file", existing)
-		}
+	return c.withProject(c.picking((*engine.Project).Flows, c.writeDraft))
+}
+
+func (c *invocation) writeDraft(project *engine.Project, flows []*flow.Flow) error {
+	if len(flows) == 0 {
+		return exitUnusable
+	}
+	request, err := c.request(project)
+	if err != nil {
 		return err
-	})
+	}
+	draft, err := scaffold.Prepare(project, request, c.ownFolders())
+	if err != nil {
+		return err
+	}
+	draft.ServerVersion = c.version.String()
+	existing := scaffold.Existing(project)
+	if existing == "" {
+		if err := draft.Write(); err != nil {
+			return err
+		}
+	}
+	next := c.firstRun(flows, draft.Parameters)
+	if c.json() {
+		err = jsonout.Draft(c.Stdout, draft, existing == "", next)
+	} else {
+		err = c.print(c.style(c.Stdout).Draft(draft, existing == "", next))
+	}
+	if err == nil && existing != "" {
+		err = fmt.Errorf("%s exists, and init never changes a settings file", existing)
+	}
+	return err
 }
 
 // firstRun returns the command line to try next, with "..." for each value that the user must fill in.

@@ -61,12 +61,15 @@ func (c *invocation) warn(text string) { _, _ = io.WriteString(c.Stderr, text) }
 
 func (c *invocation) onGitHub() bool { return c.getenv("GITHUB_ACTIONS") != "" }
 
-func (c *invocation) jsonEvents() event.Observer {
+// jsonStdout keeps GitHub from taking a user's text in JSON for one of its commands.
+func (c *invocation) jsonStdout() io.Writer {
 	if c.onGitHub() {
-		return jsonout.NewEvents(jsonout.GitHubEscaper{Out: c.Stdout})
+		return jsonout.GitHubEscaper{Out: c.Stdout}
 	}
-	return jsonout.NewEvents(c.Stdout)
+	return c.Stdout
 }
+
+func (c *invocation) jsonEvents() event.Observer { return jsonout.NewEvents(c.jsonStdout()) }
 
 // complain writes a line of flowrun's own to stderr.
 func (c *invocation) complain(format string, args ...any) {

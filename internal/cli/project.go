@@ -127,11 +127,6 @@ func (c *invocation) withFlows(do func(*engine.Project, []*flow.Flow) error) err
 	return c.showProject(c.picking((*engine.Project).Flows, do))
 }
 
-// withRunnableFlows is withProject, with the flows that the arguments pick.
-func (c *invocation) withRunnableFlows(do func(*engine.Project, []*flow.Flow) error) error {
-	return c.withProject(c.picking((*engine.Project).Flows, do))
-}
-
 // withFlowsToRun is withProject, with the flows that the arguments pick for starting.
 func (c *invocation) withFlowsToRun(do func(*engine.Project, []*flow.Flow) error) error {
 	return c.withProject(c.picking((*engine.Project).FlowsToRun, do))

@@ -86,7 +86,7 @@ func (c *invocation) runFlows(project *engine.Project, flows []*flow.Flow, o *ru
 		c.noteSlips(batch)
 	case errors.Is(err, plan.ErrDateUnseen):
 		// One of them may be about a job whose own value hides the date.
-		c.warn(c.style(c.Stderr).FindingLines(project, project.FindingsOf(flows)))
+		c.warnOfFindings(project, flows)
 	}
 	return c.carryOut(batch, err, o, nil)
 }
@@ -121,7 +121,8 @@ func (c *invocation) carryOut(batch *plan.Batch, planErr error, o *runOptions, r
 	}
 	batch.Stubs.Prerequisites.LookIn(c.Env)
 	if o.DryRun {
-		return c.dryRun(batch)
+		c.warnOfFindings(batch.Project, batch.Flows)
+		return c.showPlans(batch)
 	}
 	if err := c.checkRunnable(batch, o); err != nil {
 		return err
@@ -142,11 +143,10 @@ func (c *invocation) warnOfPlan(batch *plan.Batch) {
 	}
 }
 
-func (c *invocation) dryRun(batch *plan.Batch) error {
-	if len(batch.Flows) > 0 {
-		c.warn(c.style(c.Stderr).FindingLines(batch.Project, batch.Project.FindingsOf(batch.Flows)))
+func (c *invocation) warnOfFindings(project *engine.Project, flows []*flow.Flow) {
+	if len(flows) > 0 {
+		c.warn(c.style(c.Stderr).FindingLines(project, project.FindingsOf(flows)))
 	}
-	return c.showPlans(batch)
 }
 
 func (c *invocation) showPlans(batch *plan.Batch) error {
@@ -165,7 +165,7 @@ func (c *invocation) showPlans(batch *plan.Batch) error {
 // announce says what is likely to go wrong before the first job starts.
 func (c *invocation) announce(batch *plan.Batch) {
 	project := batch.Project
-	c.warn(c.style(c.Stderr).FindingLines(project, project.FindingsOf(batch.Flows)))
+	c.warnOfFindings(project, batch.Flows)
 	if !project.Features().FailureActions && batch.Request.OnFailure != engine.FailureActions()[0] {
 		c.complain("--on-failure has no effect on Oozie, where each action's error transition decides")
 	}

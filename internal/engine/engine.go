@@ -107,7 +107,7 @@ type Options struct {
 // Load reads a project's definitions, and leaves out the findings that its configuration ignores.
 func Load(from *source.Source, options Options) *Project {
 	p := newProject(from, options)
-	if isOozie(from) {
+	if HoldsOozie(from) {
 		p.Server = p.Config.Oozie.Release().String()
 		chosen := p.oozieOptions()
 		chosen.EverySubmission = options.Everything
@@ -140,14 +140,15 @@ func newProject(from *source.Source, options Options) *Project {
 // CheckVersion returns an error for a server version that the project's engine never had.
 func CheckVersion(from *source.Source, settings config.Config) error {
 	azkabanErr, oozieErr := settings.Azkaban.Release().Check(), settings.Oozie.Release().Check()
-	if (azkabanErr != nil || oozieErr != nil) && isOozie(from) {
+	if (azkabanErr != nil || oozieErr != nil) && HoldsOozie(from) {
 		return oozieErr
 	}
 	return azkabanErr
 }
 
-// isOozie lets the file that the user named decide, and otherwise Azkaban's files, which nothing else is called.
-func isOozie(from *source.Source) bool {
+// HoldsOozie reports whether a source holds an Oozie project. The file that the user named decides first.
+// Then any of Azkaban's job files makes it Azkaban's, as nothing else has their suffixes.
+func HoldsOozie(from *source.Source) bool {
 	if oozie.MayBeLoaded(from.File) && oozie.Detect(from.Tree, from.File) {
 		return true
 	}
@@ -175,12 +176,7 @@ func (p *Project) Parameters(f *flow.Flow, request Request) []string {
 	return slices.DeleteFunc(names, func(name string) bool { return outputs.Lookup(name) != nil })
 }
 
-// IDs returns the id of every node that a run of f may have.
-func (p *Project) IDs(f *flow.Flow) []string {
-	return append(flow.IDs(f.Nodes), p.driver.laterIDs(f, flow.MaxNodes)...)
-}
-
-// AllIDs is IDs for several flows, with the id of a node that they share only once.
+// AllIDs returns the id of every node that a run of flows may have. A node that they share comes once.
 func (p *Project) AllIDs(flows []*flow.Flow) (ids []string) {
 	seen := map[*flow.Node]bool{}
 	for _, f := range flows {

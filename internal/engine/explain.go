@@ -53,7 +53,7 @@ func (p *Project) Explain(flows []*flow.Flow, job string, request Request) (Expl
 			// Without known times, the values that the workflow was checked with will do.
 			request.Firing, _ = coordinators[0].ActionAt(request.pinnedTime())
 		}
-		steps := Flatten(p.DistinctSteps(f, request))
+		steps := p.distinctSteps(f, request)
 		i := slices.IndexFunc(steps, func(step Step) bool { return step.ID == job })
 		if i < 0 {
 			return Explanation{}, fmt.Errorf("the sub-workflow with %q cannot be read with these parameters", job)
@@ -67,7 +67,7 @@ func (p *Project) Explain(flows []*flow.Flow, job string, request Request) (Expl
 	return Explanation{}, UnknownJob(job, p.AllIDs(flows))
 }
 
-// mayHave is a search of IDs that follows only the calls which the id names.
+// mayHave is a search of AllIDs that follows only the calls which the id names.
 func (p *Project) mayHave(f *flow.Flow, id string) bool {
 	d, isOozie := p.driver.(oozieDriver)
 	return slices.Contains(flow.IDs(f.Nodes), id) || isOozie && d.Application(f).HasID(id)

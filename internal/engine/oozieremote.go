@@ -6,7 +6,6 @@ import (
 	"flowrun/flow"
 	"flowrun/flow/oozie"
 	"flowrun/flow/props"
-	"flowrun/internal/source"
 )
 
 // This file is for the client of a real Oozie.
@@ -28,9 +27,6 @@ func (p *Project) SubmissionFile(f *flow.Flow) string { return p.entryOf(f).File
 
 // CheckSubmissions refuses a project with several submission files for one application, as none can be chosen.
 func (p *Project) CheckSubmissions() error { return p.checkSubmissions(p.Project.Flows) }
-
-// HoldsOozie reports whether a source holds an Oozie project.
-func HoldsOozie(from *source.Source) bool { return isOozie(from) }
 
 // FlowTitled returns the name of the one flow that a server may list under a title, or else the title.
 func (p *Project) FlowTitled(title string) string {

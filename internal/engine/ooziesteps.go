@@ -75,7 +75,7 @@ func (l *stepLister) enters(id string, child *oozie.Job) bool {
 	case l.request.wanted != "" && strings.HasPrefix(id+":", l.request.wanted+":"):
 		return true
 	}
-	return l.request.repeatsUpTo == 0 || l.listed < l.request.repeatsUpTo || l.resolved[child.Identity()] == nil
+	return l.request.RepeatsUpTo == 0 || l.listed < l.request.RepeatsUpTo || l.resolved[child.Identity()] == nil
 }
 
 func (s *Step) describe(job *oozie.Job, n *oozie.Node, action *oozie.Action, root string) {

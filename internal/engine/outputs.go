@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"flowrun/flow/props"
 )
@@ -32,11 +33,10 @@ func (p *Project) CheckOutputs(outputs map[string]*props.Layer) error {
 	if len(outputs) == 0 {
 		return nil
 	}
-	ids := p.AllIDs(p.Project.Flows)
-	isID := setOf(ids)
+	jobs := p.JobIndex(p.Project.Flows...)
 	for _, job := range slices.Sorted(maps.Keys(outputs)) {
-		if !isID[job] {
-			return UnknownJob(job, ids)
+		if !jobs.Has(job) {
+			return UnknownJob(job, jobs.ids)
 		}
 	}
 	return nil
@@ -49,12 +49,10 @@ func (p *Project) dropForeignOutputs() {
 		return
 	}
 	_, shared := SplitOutputs(p.Config.SharedParams())
-	isID := setOf(p.AllIDs(p.Project.Flows))
+	own := p.JobIndex(p.Project.Flows...)
+	whole := sync.OnceValue(func() JobIndex { return p.Whole().JobIndex(p.Whole().Project.Flows...) })
 	for job := range given {
-		if isID[job] {
-			continue
-		}
-		if shared[job] != nil || slices.Contains(p.Whole().AllIDs(p.Whole().Project.Flows), job) {
+		if !own.Has(job) && (shared[job] != nil || whole().Has(job)) {
 			delete(p.Outputs, job)
 		}
 	}

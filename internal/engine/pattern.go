@@ -10,7 +10,7 @@ import (
 	"flowrun/runner/stub"
 )
 
-// JobIndex looks patterns up among ids, for a caller that has many.
+// JobIndex finds nodes by their ids, or by patterns such as "load_*,report".
 type JobIndex struct {
 	ids []string
 	has map[string]bool
@@ -20,18 +20,17 @@ type JobIndex struct {
 func (p *Project) JobIndex(flows ...*flow.Flow) JobIndex { return newJobIndex(p.AllIDs(flows)) }
 
 func newJobIndex(ids []string) JobIndex {
-	return JobIndex{ids, setOf(ids)}
-}
-
-// SplitPatterns cuts lists at their commas, except where a job's own name has one.
-func (p *Project) SplitPatterns(flows []*flow.Flow, lists []string) []string {
-	if len(lists) == 0 {
-		return nil
+	has := make(map[string]bool, len(ids))
+	for _, id := range ids {
+		has[id] = true
 	}
-	return p.JobIndex(flows...).Split(lists...)
+	return JobIndex{ids, has}
 }
 
-// Split is SplitPatterns.
+// Has reports whether a node has exactly that id.
+func (x JobIndex) Has(id string) bool { return x.has[id] }
+
+// Split cuts lists at their commas, except where a job's own name has one.
 func (x JobIndex) Split(lists ...string) []string {
 	var patterns []string
 	for _, list := range lists {
@@ -46,20 +45,20 @@ func (x JobIndex) Split(lists ...string) []string {
 	return patterns
 }
 
-// Match returns the ids that patterns pick among the nodes of flows. A pattern that picks none is an error.
+// Match is JobIndex.Match for one question. Without patterns it builds no index.
 func (p *Project) Match(flows []*flow.Flow, patterns []string) (map[string]bool, error) {
 	if len(patterns) == 0 {
 		return nil, nil
 	}
-	return MatchIDs(p.AllIDs(flows), patterns)
+	return p.JobIndex(flows...).Match(patterns...)
 }
 
-// MatchIDs is Match among ids.
+// MatchIDs is JobIndex.Match among ids that come from no project.
 func MatchIDs(ids, patterns []string) (map[string]bool, error) {
 	return newJobIndex(ids).Match(patterns...)
 }
 
-// Match is Project.Match.
+// Match returns the ids that patterns pick. A pattern that picks none is an error.
 func (x JobIndex) Match(patterns ...string) (map[string]bool, error) {
 	picked := map[string]bool{}
 	var globs []stub.Pattern
@@ -87,14 +86,6 @@ func (x JobIndex) Match(patterns ...string) (map[string]bool, error) {
 		return nil, UnknownJob(globs[i].Text, x.ids)
 	}
 	return picked, nil
-}
-
-func setOf(ids []string) map[string]bool {
-	set := make(map[string]bool, len(ids))
-	for _, id := range ids {
-		set[id] = true
-	}
-	return set
 }
 
 // UnknownJob is the error for a pattern that matches none of ids.

@@ -40,21 +40,16 @@ type Step struct {
 	readsAnything bool
 }
 
-// Steps resolves every job of a flow, as Plan does.
+// Steps resolves every job of a flow, as if each branch were taken, and starts nothing.
 func (p *Project) Steps(f *flow.Flow, request Request) []Step {
 	request.substitutions = p.substitutions(request)
 	return p.learnSteps(p.driver.steps(f, request), request)
 }
 
-// StepsUpTo is Steps that, after so many, leaves out a sub-workflow that it has listed with the same properties.
-func (p *Project) StepsUpTo(f *flow.Flow, request Request, count int) []Step {
-	request.repeatsUpTo = count
-	return p.Steps(f, request)
-}
-
-// DistinctSteps is Steps for a caller that needs each different job, and not every id under which it runs.
-func (p *Project) DistinctSteps(f *flow.Flow, request Request) []Step {
-	return p.StepsUpTo(f, request, flow.MaxRepeatedNodes)
+// distinctSteps returns a flat list with each different job, but not with every id under which it runs.
+func (p *Project) distinctSteps(f *flow.Flow, request Request) []Step {
+	request.RepeatsUpTo = flow.MaxRepeatedNodes
+	return Flatten(p.Steps(f, request))
 }
 
 // AllSteps yields the steps of the jobs in all flows, each with the flows that have it. A job that flows share
@@ -68,7 +63,7 @@ func (p *Project) AllSteps(request Request) iter.Seq2[Step, []*flow.Flow] {
 			return
 		}
 		for i, f := range flows {
-			for _, step := range Flatten(p.DistinctSteps(f, request)) {
+			for _, step := range p.distinctSteps(f, request) {
 				if !yield(step, flows[i:i+1]) {
 					return
 				}
@@ -77,9 +72,17 @@ func (p *Project) AllSteps(request Request) iter.Seq2[Step, []*flow.Flow] {
 	}
 }
 
-// Plan resolves every job of a flow, as if each branch were taken, and starts nothing.
+// Plan returns the Steps of a flow, with the parameters that it still needs.
 func (p *Project) Plan(f *flow.Flow, request Request) Plan {
 	return Plan{Flow: f, Label: request.Label, Steps: p.Steps(f, request), Parameters: p.Parameters(f, request)}
+}
+
+// ServerCommands returns the commands as the server would run them, before any path or program was replaced.
+func ServerCommands(launch flow.Launch) []flow.Command {
+	if launch.Original != nil {
+		return launch.Original
+	}
+	return launch.Commands
 }
 
 // Flatten puts the steps of each sub-workflow after the action that starts it.

@@ -41,7 +41,7 @@ func (p *Project) mayReadAnyParam(flows []*flow.Flow, request Request) bool {
 	request.Skipped = nil
 	scripts := p.Scripts(request)
 	return slices.ContainsFunc(flows, func(f *flow.Flow) bool {
-		return slices.ContainsFunc(Flatten(p.DistinctSteps(f, request)), func(step Step) bool {
+		return slices.ContainsFunc(p.distinctSteps(f, request), func(step Step) bool {
 			return step.readsAnything || step.mentions(scripts.Of(step), azkaban.PropertiesVariable)
 		})
 	})

@@ -36,6 +36,9 @@ type Request struct {
 	OnServer bool
 	// Label tells this run from the others of one command.
 	Label string
+	// RepeatsUpTo, unless it is 0, is the number of steps after which Steps leaves out a sub-workflow
+	// that it has already listed with the same properties.
+	RepeatsUpTo int
 
 	// Project is the project's own folder or zip, and Root the folder in which the jobs work: a copy, or the same.
 	Project, Root string
@@ -45,9 +48,8 @@ type Request struct {
 	MemoryDir string
 
 	substitutions flow.Substitutions
-	// repeatsUpTo is the count of StepsUpTo, or 0. wanted is a job that is listed anyway, with all in it.
-	repeatsUpTo int
-	wanted      string
+	// wanted is a job that Steps lists in spite of RepeatsUpTo, with all in it.
+	wanted string
 }
 
 // PinClock makes the flow see one time, in its zone, throughout.

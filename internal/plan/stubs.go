@@ -37,8 +37,11 @@ func Stubs(p *engine.Project, flows []*flow.Flow, request engine.Request, flags 
 		patterns []string
 		fail     int
 	}{{"--stub-fail", flags.Fail, stub.FailAlways}, {"--stub", flags.Succeed, 0}} {
+		if len(flag.patterns) == 0 {
+			continue
+		}
 		var named []config.Stub
-		for _, pattern := range p.SplitPatterns(flows, flag.patterns) {
+		for _, pattern := range p.JobIndex(flows...).Split(flag.patterns...) {
 			given := stub.Stub{Job: stub.NewPattern(pattern), Fail: flag.fail, Source: "by " + flag.name}
 			named = append(named, config.Stub{Stub: given})
 		}
@@ -65,10 +68,6 @@ func Stubs(p *engine.Project, flows []*flow.Flow, request engine.Request, flags 
 
 // checkConfigStubs looks at the whole project, as a stub of its file may be for another flow or submission.
 func checkConfigStubs(p *engine.Project, request engine.Request) error {
-	own := slices.DeleteFunc(slices.Clone(p.Config.Stubs), func(given config.Stub) bool { return given.Shared })
-	if len(own) == 0 {
-		return nil
-	}
 	request.Skipped = nil
 	request.Firing = nil
 	steps := func(yield func(engine.Step) bool) {
@@ -88,7 +87,7 @@ func checkConfigStubs(p *engine.Project, request engine.Request) error {
 			}
 		}
 	}
-	return checkCovered(own, steps, p.Scripts(request))
+	return checkCovered(p.Config.Stubs, steps, p.Scripts(request))
 }
 
 // CheckStubs returns the stubs, or an error for the first that no job of flows would get and that is not shared.
@@ -99,20 +98,19 @@ func CheckStubs(
 	for i, given := range stubs {
 		checked[i] = given.Stub
 	}
-	if !slices.ContainsFunc(stubs, func(given config.Stub) bool { return !given.Shared }) {
-		return checked, nil
-	}
 	request.Skipped = nil
 	request.Firing = nil
 	return checked, checkCovered(stubs, stepsOf(p, flows, request), p.Scripts(request))
 }
 
-// stepsOf lists every call of a sub-workflow only after the different ones, which mostly settle the matter.
+// stepsOf first yields each different job, which is usually enough. For Oozie it then yields every job under
+// every id, so some come twice.
 func stepsOf(p *engine.Project, flows []*flow.Flow, request engine.Request) iter.Seq[engine.Step] {
 	return func(yield func(engine.Step) bool) {
-		for _, list := range []func(*flow.Flow, engine.Request) []engine.Step{p.DistinctSteps, p.Steps} {
+		for _, limit := range []int{flow.MaxRepeatedNodes, 0} {
+			request.RepeatsUpTo = limit
 			for _, f := range flows {
-				for _, step := range engine.Flatten(list(f, request)) {
+				for _, step := range engine.Flatten(p.Steps(f, request)) {
 					if !yield(step) {
 						return
 					}
@@ -125,9 +123,12 @@ func stepsOf(p *engine.Project, flows []*flow.Flow, request engine.Request) iter
 	}
 }
 
-// checkCovered takes steps only until each stub has met a job.
+// checkCovered returns an error for a stub that matches no job and is not shared. It stops once each has matched.
 func checkCovered(stubs []config.Stub, steps iter.Seq[engine.Step], scripts *engine.Scripts) error {
 	stubs = slices.DeleteFunc(slices.Clone(stubs), func(given config.Stub) bool { return given.Shared })
+	if len(stubs) == 0 {
+		return nil
+	}
 	all := make([]stub.Stub, len(stubs))
 	unmet := make(map[int]bool, len(stubs))
 	for i, given := range stubs {

@@ -53,11 +53,7 @@ func references(project *engine.Project, request engine.Request, found []string,
 		}
 	}
 	for _, step := range steps {
-		commands := step.Commands
-		if step.Original != nil {
-			commands = step.Original
-		}
-		for _, command := range commands {
+		for _, command := range engine.ServerCommands(step.Launch) {
 			c.addCall(shell.Call{Args: command.Args})
 		}
 		for _, pair := range step.Env {

@@ -80,7 +80,7 @@ func (t *Test) copyProject(dir string, stopped func() error) error {
 	if err := workspace.Check(tree); err != nil {
 		return err
 	}
-	copied, err := workspace.Make(tree, dir, stopped)
+	copied, err := workspace.Make(tree, dir, stopped, func(workspace.Progress) {})
 	if err != nil || len(tree.Dependencies) == 0 {
 		return err
 	}
@@ -121,10 +121,7 @@ func (s *commandSpy) Execute(ctx context.Context, task *runner.Task, log *runner
 		work := task.Prepare()
 		s.mutex.Lock()
 		defer s.mutex.Unlock()
-		s.commands[task.Job] = work.Original
-		if work.Original == nil {
-			s.commands[task.Job] = work.Commands
-		}
+		s.commands[task.Job] = engine.ServerCommands(work.Launch)
 		return work
 	}
 	return s.next.Execute(ctx, &watched, log)

@@ -59,14 +59,14 @@ func (e *earlierRun) wentWell() bool {
 // jobChoice holds the ids that the retry's own flags name.
 type jobChoice struct{ skip, from, keep map[string]bool }
 
-func chooseJobs(project *engine.Project, flows []*flow.Flow, options RetryOptions) (choice jobChoice, err error) {
-	if choice.skip, err = project.Match(flows, options.Skip); err != nil {
+func chooseJobs(jobs engine.JobIndex, options RetryOptions) (choice jobChoice, err error) {
+	if choice.skip, err = jobs.Match(options.Skip...); err != nil {
 		return choice, fmt.Errorf("--skip: %w", err)
 	}
-	if choice.from, err = project.Match(flows, options.From); err != nil {
+	if choice.from, err = jobs.Match(options.From...); err != nil {
 		return choice, fmt.Errorf("--from: %w", err)
 	}
-	if choice.keep, err = project.Match(flows, options.Keep); err != nil {
+	if choice.keep, err = jobs.Match(options.Keep...); err != nil {
 		return choice, fmt.Errorf("--keep: %w", err)
 	}
 	return choice, nil

@@ -115,7 +115,7 @@ func (r *localRun) copyProject(dependencies []string, stopped func() error) (err
 	if err := r.folder.MarkUnpruned(); err != nil {
 		return err
 	}
-	r.copy, err = workspace.MakeWithProgress(r.Project.Tree, r.request.Root, stopped, r.Copying)
+	r.copy, err = workspace.Make(r.Project.Tree, r.request.Root, stopped, r.Copying)
 	if err != nil {
 		return err
 	}

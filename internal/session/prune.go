@@ -49,6 +49,7 @@ func pruneHeld(run record.Run) {
 }
 
 // removeTemporaryFiles deletes the property files of the jobs that were running when the run was cut off.
+// They lie in the run's folder only where there is no folder in memory for them, as on macOS.
 func removeTemporaryFiles(dir string) {
 	_ = filepath.WalkDir(dir, func(name string, entry fs.DirEntry, _ error) error {
 		if name == filepath.Join(dir, localfs.TrashDir) {

@@ -123,12 +123,13 @@ func (r *Retry) Plan(
 	if err != nil {
 		return nil, options.Stubs, err
 	}
-	choice, err := chooseJobs(project, flows, options)
+	jobs := project.JobIndex(flows...)
+	choice, err := chooseJobs(jobs, options)
 	if err != nil {
 		return nil, options.Stubs, err
 	}
-	r.inheritSelection(project, flows, &request, options.Params)
-	stubs := r.stubFlags(project, flows, options.Stubs)
+	r.inheritSelection(jobs, &request, options.Params)
+	stubs := r.stubFlags(jobs, options.Stubs)
 	batch, err := plan.Empty(project, flows, request, stubs)
 	if err != nil {
 		return nil, stubs, err
@@ -157,7 +158,7 @@ func (r *Retry) projectChanged(err error) error {
 	return fmt.Errorf("the project has changed since run %s: %w", r.named.ID(), err)
 }
 
-func (r *Retry) inheritSelection(p *engine.Project, flows []*flow.Flow, request *engine.Request, own []props.Entry) {
+func (r *Retry) inheritSelection(jobs engine.JobIndex, request *engine.Request, own []props.Entry) {
 	before := r.named.request
 	request.Skipped = before.Skipped
 	request.Picked = before.Picked
@@ -165,8 +166,7 @@ func (r *Retry) inheritSelection(p *engine.Project, flows []*flow.Flow, request 
 	// What was given for a job that has since gone is no mistake of this command line.
 	_, givenNow := engine.SplitOutputs(own)
 	maps.DeleteFunc(request.Outputs, func(job string, _ *props.Layer) bool {
-		holds := func(f *flow.Flow) bool { return slices.Contains(p.IDs(f), job) }
-		return givenNow[job] == nil && !slices.ContainsFunc(flows, holds)
+		return givenNow[job] == nil && !jobs.Has(job)
 	})
 }
 
@@ -244,18 +244,18 @@ func inZone(at time.Time, name string) time.Time {
 }
 
 // stubFlags adds the earlier run's stubs to the retry's own, unless --no-stubs is among those.
-func (r *Retry) stubFlags(project *engine.Project, flows []*flow.Flow, own plan.StubFlags) plan.StubFlags {
+func (r *Retry) stubFlags(jobs engine.JobIndex, own plan.StubFlags) plan.StubFlags {
 	if own.NoConfig {
 		return own
 	}
 	// Mistakes in the retry's own patterns are reported later.
-	named, _ := project.Match(flows, slices.Concat(own.Succeed, own.Fail))
+	named, _ := jobs.Match(slices.Concat(own.Succeed, own.Fail)...)
 	// A pattern goes if it matches nothing any more, or if the retry's own now name all its jobs.
 	inForce := func(patterns []string) []string {
-		return slices.DeleteFunc(project.SplitPatterns(flows, patterns), func(pattern string) bool {
-			jobs, _ := project.Match(flows, []string{pattern})
-			maps.DeleteFunc(jobs, func(job string, _ bool) bool { return named[job] })
-			return len(jobs) == 0
+		return slices.DeleteFunc(jobs.Split(patterns...), func(pattern string) bool {
+			matched, _ := jobs.Match(pattern)
+			maps.DeleteFunc(matched, func(job string, _ bool) bool { return named[job] })
+			return len(matched) == 0
 		})
 	}
 	before := r.named.request.Stubs

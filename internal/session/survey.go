@@ -51,7 +51,8 @@ func (s surveyor) survey(f *flow.Flow, request engine.Request) survey {
 	request.Root = request.Project
 	request.Dir, request.Cluster = "", ""
 	request.PinClock(request.Start)
-	top := s.project.StepsUpTo(f, request, maxSurveyed)
+	request.RepeatsUpTo = maxSurveyed
+	top := s.project.Steps(f, request)
 	result := survey{graph: make([]record.Node, 0, len(top)), steps: make([]engine.Step, 0, len(top))}
 	result.addNodes(top, "")
 	marked := map[string]engine.Step{}
@@ -67,14 +68,13 @@ func (s surveyor) survey(f *flow.Flow, request engine.Request) survey {
 		replacements[path.Base(replaced.Name)] = append(replacements[path.Base(replaced.Name)], i)
 	}
 	callStubs := map[string]string{}
-	// inert are the nodes in which nothing starts.
-	inert := map[string]bool{}
+	startsNothing := map[string]bool{}
 	for i := range result.steps {
 		step, node := &result.steps[i], &result.graph[i]
 		step.Stub = marked[step.ID].Stub
 		step.MissingPrerequisite = marked[step.ID].MissingPrerequisite
-		inert[node.ID] = inert[node.Outer] || skipped[node.ID] || step.Stub != ""
-		result.startsJobs = result.startsJobs || step.Unlisted && !inert[node.ID]
+		startsNothing[node.ID] = startsNothing[node.Outer] || skipped[node.ID] || step.Stub != ""
+		result.startsJobs = result.startsJobs || step.Unlisted && !startsNothing[node.ID]
 		if step.Embeds || step.Control {
 			continue
 		}
@@ -84,12 +84,12 @@ func (s surveyor) survey(f *flow.Flow, request engine.Request) survey {
 		changed := result.scripts.ChangedDependencies(*step, used)
 		result.changedDependencies = append(result.changedDependencies, changed...)
 		emulated := (s.stubs.Missing || s.stubs.Clients) && !skipped[node.ID] && step.RunsFsShell()
-		result.startsJobs = result.startsJobs || emulated || !inert[node.ID] && doesSomething(step.Launch)
+		result.startsJobs = result.startsJobs || emulated || !startsNothing[node.ID] && doesSomething(step.Launch)
 	}
 	return result
 }
 
-// doesSomething takes a job with a problem to do so too, as a parent's output may yet mend it.
+// doesSomething takes a job with a problem to do so too, as a parent's output may yet fix it.
 func doesSomething(l flow.Launch) bool {
 	return !l.StartsFlow && (len(l.Commands)+len(l.Effects) > 0 || l.Problem != nil)
 }

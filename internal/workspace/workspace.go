@@ -86,13 +86,9 @@ func totals(tree *flow.Tree) (p Progress) {
 }
 
 // Make copies tree into dir, which must not exist, and links to its dependency folders.
-// It calls stopped between chunks, and gives up on an error.
-func Make(tree *flow.Tree, dir string, stopped func() error) (*Copy, error) {
-	return MakeWithProgress(tree, dir, stopped, func(Progress) {})
-}
-
-// MakeWithProgress is Make that calls report before each file, between the chunks of a large one, and when all is done.
-func MakeWithProgress(tree *flow.Tree, dir string, stopped func() error, report func(Progress)) (*Copy, error) {
+// Before each file and between the chunks of a large one it calls report, and gives up if stopped returns an error.
+// It calls report once more when all is done.
+func Make(tree *flow.Tree, dir string, stopped func() error, report func(Progress)) (*Copy, error) {
 	c := &Copy{Dir: dir}
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		return c, err
