@@ -163,8 +163,13 @@ func jobsAmong(steps iter.Seq[engine.Step]) iter.Seq[engine.Step] {
 
 func unmatched(given stub.Stub, steps iter.Seq[engine.Step], scripts *engine.Scripts) error {
 	var ids, types, programs []string
+	listed := map[string]bool{}
 	for step := range steps {
-		ids, types = append(ids, step.ID), append(types, step.Node.Type)
+		if !listed[step.ID] {
+			listed[step.ID] = true
+			ids = append(ids, step.ID)
+		}
+		types = append(types, step.Node.Type)
 		programs = append(programs, step.ScriptClients(scripts.Of(step))...)
 		for _, command := range slices.Concat(step.Original, step.Commands) {
 			for _, program := range shell.Programs(command.Args) {
