@@ -18,6 +18,8 @@ type matcher struct {
 	// dir is the project's folder, and given are the mappings that it has already.
 	dir   string
 	given []flow.Mapping
+	// givenByPath indexes them without the cluster's address.
+	givenByPath flow.Prefixes[flow.Mapping]
 	// found holds the best matches of each reference that was looked for.
 	found map[reference][]string
 	// folders holds those of the folders that scripts change to, in which the files below them have a say.
@@ -58,8 +60,7 @@ func (m *matcher) isOwn(local string) bool {
 
 // mappedTo returns the stand-in that the project's settings give a path already.
 func (m *matcher) mappedTo(name string) (local string, mapped bool) {
-	from := func(given flow.Mapping) string { return clusterAddress().ReplaceAllString(given.From, "") }
-	given, rest, mapped := flow.LongestPrefix(m.given, from, name, "")
+	given, rest, mapped := m.givenByPath.Longest(name, "")
 	return given.Local(m.dir) + rest, mapped
 }
 

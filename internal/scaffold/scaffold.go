@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"flowrun/flow"
 	"flowrun/internal/config"
 	"flowrun/internal/engine"
 	"flowrun/internal/localfs"
@@ -44,9 +45,11 @@ type Choice struct {
 func Prepare(project *engine.Project, request engine.Request, skip []string) (Draft, error) {
 	dir := localfs.Resolve(project.Source.Root)
 	top := searchRoot(dir)
+	plainPath := func(given flow.Mapping) string { return clusterAddress().ReplaceAllString(given.From, "") }
 	m := &matcher{
 		files: &index{root: top, exclude: project.Config.Exclude, skip: skip},
-		dir:   dir, given: project.Paths, found: map[reference][]string{},
+		dir:   dir, given: project.Paths, givenByPath: flow.NewPrefixes(project.Paths, plainPath),
+		found: map[reference][]string{},
 	}
 	// What a mapping leads to, a script or a sub-workflow, may name further paths.
 	var mappings []config.Path
