@@ -31,7 +31,7 @@ Examples:
 			"--step 1mo --date-param month --date-format yyyyMM -n",
 		flags: slices.Concat(dateFlags(&o.Dates), []flag{
 			textFlag(&o.param, "date-param", "NAME", "the NAME of the parameter that holds the date"),
-			textFlag(&o.dateFormat, "date-format", "PATTERN", "its PATTERN, as in Java"),
+			textFlag(&o.dateFormat, "date-format", "PATTERN", "the PATTERN of the date, as in Java"),
 			textFlag(&o.step, "step", "TIME", "the TIME between runs: a number with h, d, w or mo"),
 			switchFlag(&o.keepGoing, "keep-going", "go on after a date that fails"),
 		}, c.projectFlags(), o.selectionFlags(), o.flowFlags(), o.executionFlags(c),

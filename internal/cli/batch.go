@@ -191,7 +191,7 @@ func (v *batchView) strictReason(summary event.Summary) string {
 
 func (v *batchView) conclude(result session.Result, failure error, interrupts *interrupts) error {
 	summaries := result.Summaries
-	// A run tells of its own stop, but one that never began cannot.
+	// A run reports its own stop. For one that never began, that is done here.
 	if cause, copying := errors.AsType[interruption](failure); copying {
 		v.complain("%v while copying the project; %s", cause, notStarted(summaries))
 		failure = nil
@@ -204,7 +204,7 @@ func (v *batchView) conclude(result session.Result, failure error, interrupts *i
 	code, interrupted := interrupts.exitCode()
 	switch {
 	case interrupted:
-		// Ctrl-C also ends the reader of a pipe, which is no news.
+		// Ctrl-C also ends the reader of a pipe, which needs no message.
 		if failure != nil && !errors.Is(failure, syscall.EPIPE) {
 			v.complain("%v", failure)
 		}

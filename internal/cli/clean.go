@@ -63,7 +63,7 @@ func (c *invocation) clean(o *cleanOptions) error {
 func (o *cleanOptions) retention() (record.Retention, error) {
 	switch {
 	case o.all && (o.keepGiven || o.olderThan != nil):
-		err := errors.New("--all removes every run, so it goes with neither --keep nor --older-than")
+		err := errors.New("--all removes every run, so it cannot be used with --keep or --older-than")
 		return record.Retention{}, err
 	case o.all:
 		return record.Retention{}, nil

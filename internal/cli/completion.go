@@ -14,7 +14,7 @@ func shells() []string { return []string{"bash", "zsh", "fish"} }
 func completionCommand(c *invocation) *command {
 	return &command{
 		name:      "completion",
-		summary:   "print the script that lets a shell complete flowrun's words",
+		summary:   "print the script for tab completion in a shell",
 		argsUsage: "SHELL",
 		arguments: []argument{{aShell}},
 		description: `SHELL is bash, zsh or fish. Put its line in the shell's start-up file.

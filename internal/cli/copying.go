@@ -7,7 +7,7 @@ import (
 	"flowrun/internal/workspace"
 )
 
-// copyProgress returns what tells of a long copy on stderr: a line each second, then ever more rarely.
+// copyProgress returns a function that reports a long copy on stderr: a line each second, then ever more rarely.
 func (c *invocation) copyProgress() func(workspace.Progress) {
 	var start time.Time
 	var next time.Duration

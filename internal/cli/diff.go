@@ -26,7 +26,7 @@ func diffCommand(c *invocation) *command {
 		argsUsage: "OLD [NEW]",
 		arguments: []argument{{aPath}, {aPath}},
 		description: `Each side is a folder, a zip, git:REV, git:REV:PATH or server. NEW defaults to ".".
-Order, comments, the clock and the place of a checkout are no change.
+Order, comments, the clock and the place of a checkout do not count as changes.
 Exits 0 if nothing differs, 1 if something does, and 2 if the two cannot be compared.
 
 Examples:

@@ -80,7 +80,7 @@ func (c *invocation) configFlag() flag {
 }
 
 func (c *invocation) versionFlag() flag {
-	const usage = "follow that VERSION of the server, such as 3.84.4, 4.3.1 or master (default the last release)"
+	const usage = "behave like VERSION of the server, such as 3.84.4, 4.3.1 or master (default the last release)"
 	return optionalFlag(&c.versionText, "server-version", "VERSION", usage)
 }
 

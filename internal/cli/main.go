@@ -90,14 +90,14 @@ func (c *invocation) dispatch(words []string) error {
 	case cmd == nil && len(words) > 0 && (words[0] == "--version" || words[0] == "version"):
 		return c.print("flowrun " + c.Version + "\n")
 	case cmd == nil:
-		return cmp.Or(oozieHabit(words), unknownCommand(all, words))
+		return cmp.Or(oozieClientHint(words), unknownCommand(all, words))
 	}
 	var err error
 	if c.args, err = cmd.parse(rest); err == nil {
 		err = c.readProjectFlags()
 	}
 	if err != nil {
-		return cmp.Or(oozieHabit(words), err)
+		return cmp.Or(oozieClientHint(words), err)
 	}
 	c.System = c.maskedAs(c.format)
 	return cmd.run()

@@ -10,9 +10,9 @@ import (
 	"flowrun/flow/shell"
 )
 
-// oozieHabit recognises a command line that was meant for Oozie's client, and returns an error with flowrun's own.
-// It is for a line that flowrun has already refused, and returns nil for any other.
-func oozieHabit(words []string) error {
+// oozieClientHint takes a command line that flowrun has refused. If it was meant for Oozie's client,
+// the error says how to write it for flowrun. Otherwise it is nil.
+func oozieClientHint(words []string) error {
 	command := "run"
 	var file string
 	var params []string

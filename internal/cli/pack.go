@@ -15,10 +15,10 @@ func packCommand(c *invocation) *command {
 	var output string
 	return &command{
 		name:      "pack",
-		summary:   "write a zip that the server reads as its author meant",
+		summary:   "write the project as a zip that is ready to upload",
 		argsUsage: "[PATH] -o FILE",
 		arguments: []argument{{aPath}},
-		description: `Repairs what has only one meaning, such as a byte order mark or a wrapping folder,
+		description: `Repairs mistakes that have only one fix, such as a byte order mark or a wrapping folder,
 and leaves the project itself unchanged. Leaves out virtual environments, editor folders, caches and backups,
 and holds back likely credentials, until include: or exclude: in flowrun.yaml decides.
 If the server would refuse the zip, or a definition is unusable, exits 1 and writes nothing.

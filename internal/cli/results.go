@@ -26,7 +26,7 @@ type resultOptions struct {
 
 func (o *resultOptions) resultFlags() []flag {
 	return []flag{
-		choiceFlag(&o.output, "output", "MODE", "show lines as they come or job by job, by MODE",
+		choiceFlag(&o.output, "output", "MODE", "the MODE of showing lines, as they come or job by job",
 			"prefixed", outputGroup),
 		switchFlag(&o.quiet, "quiet", "show only failures and the verdict", "q"),
 		fileFlag(&o.summary, "summary", "also write each run's end event as JSON to FILE"),

@@ -30,8 +30,8 @@ func retryCommand(c *invocation) *command {
 		argsUsage: "[RUN]",
 		arguments: []argument{{aRun}},
 		description: `It takes the project and its settings as they are now, with the earlier run's flags and clock,
-and what its jobs output and wrote. Flags go on top. RUN defaults to the latest run started from this folder,
-with the rest of its batch.
+and what its jobs output and wrote. Flags given now override the earlier ones.
+RUN defaults to the latest run started from this folder, with the rest of its batch.
 
 Examples:
   flowrun retry
@@ -41,7 +41,7 @@ Examples:
 		flags: slices.Concat(c.projectFlags(), []flag{
 			switchFlag(&o.DryRun, "dry-run", "show what would run, and why; start nothing", "n"),
 			listFlag(&o.Selection.From, "from", aJob, "also run JOB and all that comes after it"),
-			listFlag(&o.keep, "keep", aJob, "keep what JOB did, although it has changed"),
+			listFlag(&o.keep, "keep", aJob, "do not run JOB again, even if it has changed"),
 			switchFlag(&o.batch, "batch", "also retry the other runs of RUN's batch"),
 			switchFlag(&o.keepGoing, "keep-going", "go on with a backfill after a date that fails"),
 			switchFlag(&o.force, "force", "with --remote, retry although the jobs would see a later date"),

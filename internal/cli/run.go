@@ -52,7 +52,7 @@ func (c *invocation) run(o *runOptions, like *string) error {
 	case o.All && len(c.args) > 1:
 		return errors.New("name a flow or use --all, not both")
 	case like != nil && (c.server.remote || o.All):
-		return errors.New("--like repeats one of the server's runs on this machine, so it excludes --remote and --all")
+		return errors.New("--like repeats one of the server's runs here, so it cannot be used with --remote or --all")
 	case c.server.remote:
 		return c.runRemote(o)
 	case o.detach:
@@ -93,7 +93,7 @@ func (c *invocation) runFlows(project *engine.Project, flows []*flow.Flow, o *ru
 
 func (c *invocation) notePassedOver(project *engine.Project, flows []*flow.Flow) {
 	if files := project.PassedOver(flows); len(files) > 0 {
-		c.complain("passed over: %s; to use another submission file, name it as the path", phrase.List(files, 20))
+		c.complain("not used: %s; to use another submission file, name it as the path", phrase.List(files, 20))
 	}
 }
 

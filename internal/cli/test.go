@@ -44,8 +44,8 @@ Examples:
   flowrun test etl/ --scenario '*gate*' -v
   flowrun test -r . --junit results.xml`,
 		flags: slices.Concat([]flag{
-			switchFlag(&o.recursive, "recursive", "run those of every project below PATH", "r"),
-			optionalFlag(&o.scenario, "scenario", "GLOB", "run only those whose name matches GLOB"),
+			switchFlag(&o.recursive, "recursive", "run the scenarios of every project below PATH", "r"),
+			optionalFlag(&o.scenario, "scenario", "GLOB", "run only the scenarios whose name matches GLOB"),
 			fileFlag(&o.junit, "junit", "also write the results as JUnit XML to FILE"),
 			switchFlag(&c.verbose, "verbose", "show each scenario's run", "v"),
 		}, c.projectFlags(), c.outputFlags()),

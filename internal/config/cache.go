@@ -2,7 +2,7 @@ package config
 
 import "flowrun/internal/source"
 
-// Cache spares a command that opens many projects, and changes no file, from reading the same folders for each.
+// Cache lets a command that opens many projects, and changes no file, read each folder only once.
 // The zero value keeps nothing.
 type Cache struct {
 	// listings are only of the folders that are tried for submission files, which many of them share.

@@ -124,7 +124,7 @@ func (r *reader) supplied(node *yaml.Node) (names []string) {
 		name := r.text(item, "a name")
 		if name.Text == "" || strings.ContainsAny(name.Text, "${}= ") {
 			r.fail(name.Pos, quote(name.Text)+" is not a name",
-				"write it bare, as dt for ${dt}; values go under params")
+				"write only the name, such as dt for ${dt}; values go under params")
 		}
 		names = append(names, name.Text)
 	}

@@ -25,7 +25,7 @@ var (
 	variantName = lazyregexp.New(`(?i)^[._#]?flow[-_ ]?run([._ -].*)?\.ya?ml($|[.~#_ -])`)
 )
 
-// mayBeSettings spares most names the regular expressions.
+// mayBeSettings is a quick test, so that most names need no regular expression.
 func mayBeSettings(base string) bool {
 	return strings.Contains(strings.ToLower(base[:min(len(base), len(".flow"))]), "flow")
 }
@@ -35,7 +35,7 @@ func isNearlyFileName(base string) bool {
 	return !IsFileName(base) && mayBeSettings(base) && nearName().MatchString(base)
 }
 
-// HoldsSettings reports whether a base name is that of a settings file, of a slip for one, or of a variant
+// HoldsSettings reports whether a base name is that of a settings file, of a misspelt one, or of a variant
 // such as flowrun.dev.yaml or flowrun.yaml.bak.
 func HoldsSettings(base string) bool {
 	return IsFileName(base) || mayBeSettings(base) && variantName().MatchString(base)

@@ -245,7 +245,7 @@ func (s *search) refusePartial(names []string) error {
 		switch {
 		case hasFile(s.named, name):
 		case IsFileName(filepath.Base(name)):
-			return fmt.Errorf("%s is for only a part of what was named, and would be passed over; "+
+			return fmt.Errorf("%s applies to only a part of the project, and would be ignored; "+
 				"name the folder %s, or give the file with --config to apply it to all", name, filepath.Dir(name))
 		default:
 			s.unread = append(s.unread, Unread{Name: name, Misnamed: true})

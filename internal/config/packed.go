@@ -10,7 +10,7 @@ import (
 	"flowrun/runner/stub"
 )
 
-// stubHash tells what a stub stands in for from what another does, without giving either away.
+// stubHash identifies a stub by its patterns, without showing them.
 func stubHash(s stub.Stub) string {
 	patterns := strings.Join([]string{s.Job.Text, s.Type.Text, s.Program.Text}, "\x00")
 	return fmt.Sprintf("%.4x", sha256.Sum256([]byte(patterns)))

@@ -154,7 +154,7 @@ func (c Config) CheckSubmission(project *source.Source, file string) error {
 	for _, name := range c.unapplied(project, file) {
 		// A misnamed one that was found is pointed out as such.
 		if !slices.Contains(c.Unread, Unread{Name: name, Misnamed: true}) {
-			return fmt.Errorf("%s would be passed over; name %s as the path, or give the file with --config",
+			return fmt.Errorf("%s would be ignored; name %s as the path, or give the file with --config",
 				name, project.Display(file))
 		}
 	}
@@ -169,7 +169,7 @@ func (c Config) CheckShared(project *source.Source, files []string) error {
 			for _, base := range candidatesIn(dir) {
 				name := filepath.Join(dir, base)
 				if !hasFile(c.Files, name) {
-					const message = "%s would be passed over, although a workflow there is used; " +
+					const message = "%s would be ignored, although a workflow there is used; " +
 						"give it with --config, or move its settings to a folder above both"
 					return fmt.Errorf(message, name)
 				}

@@ -37,7 +37,7 @@ func (s *search) checkRest(f folder, name string) {
 	}
 	var found diag.Findings
 	found.Warn(diag.RuleNotChecked, diag.Pos{File: filepath.Base(name)},
-		"this file may be passed over, as its first %s do not show that it is Oozie's", phrase.Size(oozie.SniffSize)).
+		"this file may be ignored, as its first %s do not show that it is Oozie's", phrase.Size(oozie.SniffSize)).
 		WithHelp("move its root element, or the application's path, nearer to the top")
 	s.passOver(source.Location{Root: f.path}, f.settings, found.Sorted())
 }

@@ -10,9 +10,9 @@ import (
 	"flowrun/internal/localfs"
 )
 
-// This file says what the text of a job shows of the files that it reads and writes, beyond its scripts.
+// This file finds the data files that a job reads and writes, as far as its commands and scripts name them.
 
-// code is what a job's commands and scripts spell out, with a star for what only a run knows.
+// code holds the words of a job's commands and scripts. A star stands for a part that only a run knows.
 type code struct {
 	calls [][]string
 	// written are the files of redirections. others are the other words of shell code, as in assignments and loops.

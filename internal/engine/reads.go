@@ -30,7 +30,7 @@ func (p *Project) UnreadParams(flows []*flow.Flow, request Request, keys []strin
 			return isPattern(name) && stub.NewPattern(name).Matches(key)
 		})
 	})
-	// Only now are the jobs resolved and their scripts opened, which most runs are spared.
+	// Resolving the jobs and opening their scripts is slow, so it comes last.
 	if len(unread) == 0 || p.mayReadAnyParam(flows, request) {
 		return nil, nil
 	}

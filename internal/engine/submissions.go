@@ -74,11 +74,11 @@ func (p *Project) FlowsToRun(name string) ([]*flow.Flow, error) {
 		return nil, err
 	}
 	// A workflow's own name does not say which of its submission files is meant.
-	namesakes := slices.DeleteFunc(slices.Clone(p.Project.Flows), func(f *flow.Flow) bool {
+	sameName := slices.DeleteFunc(slices.Clone(p.Project.Flows), func(f *flow.Flow) bool {
 		d, isOozie := p.driver.(oozieDriver)
 		return !isOozie || d.Application(f).Name != name
 	})
-	return flows, p.checkSubmissions(slices.Concat(flows, namesakes))
+	return flows, p.checkSubmissions(slices.Concat(flows, sameName))
 }
 
 func (p *Project) checkSubmissions(flows []*flow.Flow) error {
@@ -118,7 +118,7 @@ func (p *Project) PassedOver(flows []*flow.Flow) (files []string) {
 	return files
 }
 
-// Whole returns the project with every one of its submission files loaded, since its settings are for them all.
+// Whole returns the project with all its submission files loaded. A setting may refer to a job of any of them.
 func (p *Project) Whole() *Project {
 	if _, isOozie := p.driver.(oozieDriver); !isOozie {
 		return p

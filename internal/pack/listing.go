@@ -15,13 +15,13 @@ import (
 
 // listOmitted names what was not picked, and how to get it in.
 func (a *Archive) listOmitted() {
-	namesakes := map[string]int{}
+	countByName := map[string]int{}
 	for name := range a.omitted {
-		namesakes[path.Base(name)]++
+		countByName[path.Base(name)]++
 	}
 	for _, name := range slices.Sorted(maps.Keys(a.omitted)) {
 		why := a.omitted[name]
-		why.include = a.patternFor(name, why.isDir, namesakes[name] > 1)
+		why.include = a.patternFor(name, why.isDir, countByName[name] > 1)
 		a.omitted[name] = why
 		change := Change{diag.Pos{File: name}, why.reason}
 		if why.held {
@@ -47,9 +47,9 @@ func (a *Archive) SettingsFile() string {
 	return filepath.Join(dir, config.FileName)
 }
 
-// patternFor returns a pattern for one path. A bare name would also match its namesakes in other folders.
-func (a *Archive) patternFor(name string, isDir, hasNamesakes bool) string {
-	anchored := hasNamesakes || strings.Contains(name, "/") || strings.HasPrefix(name, "!")
+// patternFor returns a pattern for one path. A bare name would also match files of that name in other folders.
+func (a *Archive) patternFor(name string, isDir, nameIsShared bool) string {
+	anchored := nameIsShared || strings.Contains(name, "/") || strings.HasPrefix(name, "!")
 	switch {
 	case anchored && a.from.Zip:
 		name = filepath.Base(a.from.Root) + "/" + name

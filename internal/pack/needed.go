@@ -121,7 +121,7 @@ func (f *needFinder) readShell(job string, parsed shell.Parsed, dirs ...string) 
 		case makesFolders(args):
 			made = append(made, args[1:]...)
 		case slices.Contains([]string{"echo", "printf", "rm", "rmdir", "find", "touch"}, args[0]):
-			// These do without the files that they name.
+			// These work even if the files that they name are missing.
 		case strings.Contains(args[0], "/"):
 			used = append(used, args...)
 		default:

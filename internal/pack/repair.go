@@ -95,7 +95,7 @@ func repairFor(f diag.Finding) (lineRepair, bool) {
 	switch {
 	case f.Rule == diag.RuleTrailingBlank && azkaban.HoldsProperties(f.File):
 		trim := func(line string) string { return strings.TrimRight(line, " \t\f") }
-		return lineRepair{"removed the blank at the end of the line", trim}, true
+		return lineRepair{"removed the space at the end of the line", trim}, true
 	case f.Rule == diag.RuleProjectFile && !f.Fatal:
 		setVersion := func(line string) string { return inexactVersion().ReplaceAllString(line, "${1}2.0") }
 		return lineRepair{"wrote the version as 2.0", setVersion}, true

@@ -193,5 +193,5 @@ func unmatched(given stub.Stub, steps iter.Seq[engine.Step], scripts *engine.Scr
 	case given.Job.Text+given.Type.Text == "":
 		return lacking("starts the program", given.Program, programs)
 	}
-	return errors.New("no job matches all that the stub names")
+	return errors.New("no job matches every part of the stub")
 }

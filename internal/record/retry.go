@@ -26,7 +26,7 @@ type Request struct {
 	Config  string   `json:"config,omitempty"`
 	// Params has the output that was given for a job as job:key.
 	Params []event.Property `json:"params,omitempty"`
-	// FromFiles are the keys of those that came from settings files, which a retry reads afresh.
+	// FromFiles are the keys of those that came from settings files, which a retry reads again.
 	FromFiles []string `json:"fromFiles,omitempty"`
 	Paths     []Path   `json:"paths,omitempty"`
 	// Start is the clock that the flow saw, and Zone the name of its zone.
@@ -162,7 +162,7 @@ func (i Info) ReadRetryLog() (Request, map[string]Success, error) {
 		const help = "go back to the run before it: flowrun retry "
 		return Request{}, nil, fmt.Errorf(noRequest+help+"%s", i.ID(), ErrNoRequest, i.RetryOf)
 	}
-	return Request{}, nil, fmt.Errorf(noRequest+"start it afresh with flowrun run", i.ID(), ErrNoRequest)
+	return Request{}, nil, fmt.Errorf(noRequest+"start it again with flowrun run", i.ID(), ErrNoRequest)
 }
 
 func readRetryLog(name string) (request *Request, kept map[string]Success, err error) {

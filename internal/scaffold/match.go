@@ -22,7 +22,7 @@ type matcher struct {
 	givenByPath flow.Prefixes[flow.Mapping]
 	// found holds the best matches of each reference that was looked for.
 	found map[reference][]string
-	// folders holds those of the folders that scripts change to, in which the files below them have a say.
+	// folders holds the matches of the folders that are needed whole. The files found below them count too.
 	folders map[string][]string
 }
 
@@ -73,7 +73,7 @@ func (m *matcher) localFiles() (files []string) {
 	return files
 }
 
-// isSystemFolder reports whether a folder holds what every machine has its own of.
+// isSystemFolder reports whether a folder belongs to the operating system.
 func isSystemFolder(dir string) bool {
 	return slices.Contains(strings.Fields(`/ /bin /sbin /lib /lib64 /etc /dev /tmp /opt /var /home /usr /user
 		/usr/bin /usr/sbin /usr/lib /usr/lib64 /usr/share /usr/local /usr/local/bin /usr/local/sbin /usr/local/lib

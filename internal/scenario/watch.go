@@ -118,7 +118,7 @@ func (w *watcher) mismatches(index int, job event.JobResult) []Mismatch {
 		switch {
 		case m.Reason != "":
 		case job.Stubbed:
-			m.Reason = "the job was stubbed whole; its scripts run only if real: names it"
+			m.Reason = "the whole job was stubbed; to run its scripts, list it under real:"
 		default:
 			m.Reason = job.Reason
 		}

@@ -54,7 +54,7 @@ func (found finder) command(words []word, queries []string) {
 	for i, arg := range words {
 		// A query of one word could be the end of any argument.
 		isQuery := func(query string) bool {
-			return strings.HasSuffix(arg.text, query) && strings.ContainsAny(query, blanks)
+			return strings.HasSuffix(arg.text, query) && strings.ContainsAny(query, whiteSpace)
 		}
 		if q := slices.IndexFunc(queries, isQuery); q >= 0 {
 			found.sql(arg.from(len(arg.text) - len(queries[q])))
@@ -75,7 +75,7 @@ func (found finder) sql(text word) {
 		}
 		for rest := line; rest.text != ""; rest = rest.after(";") {
 			if needsNoQuotes(rest.until(";").text) {
-				// A semicolon with no blank after it may be part of a URL.
+				// A semicolon with no space after it may be part of a URL.
 				statement, _, _ := strings.Cut(rest.text, "; ")
 				found.statement(rest.slice(0, len(statement)))
 				rest = rest.from(len(statement))

@@ -37,7 +37,7 @@ func (found finder) code(line word) {
 		if !assigns {
 			key, assigns = strings.CutSuffix(label, ":")
 		}
-		key = strings.Trim(key, blanks+"]")
+		key = strings.Trim(key, whiteSpace+"]")
 		if key == "" {
 			key = previous
 		}

@@ -58,11 +58,11 @@ func (found finder) args(args []word, depth int) {
 			strings.Contains(arg.text, "@") && !strings.Contains(arg.until("/").text, ":"):
 			found(loginPassword(arg))
 		case !mayHoldSecret(arg.text) && current != nil:
-		case strings.ContainsAny(arg.text, blanks):
-			// It is a script, or else one setting whose value has a blank.
+		case strings.ContainsAny(arg.text, whiteSpace):
+			// It is a script, or else one setting whose value has a space.
 			key, _, hasValue := strings.Cut(arg.text, "=")
 			isScript := strings.HasSuffix(previous, "c") && !strings.HasPrefix(key, "-") // as after sh -c
-			if hasValue && !strings.ContainsAny(key, blanks) && !isScript {
+			if hasValue && !strings.ContainsAny(key, whiteSpace) && !isScript {
 				found.settings(arg)
 			}
 			found.text(arg, depth)

@@ -22,7 +22,7 @@ const (
 	foldPair = foldChar<<8 | foldChar
 )
 
-// hints holds up to five characters of each word that some form of a secret needs. A blank is any but a letter.
+// hints holds up to five characters of each word that some form of a secret needs. A space matches any non-letter.
 var hints = sync.OnceValue(func() *hintTable {
 	words := []string{
 		"pass", "pwd ", "psw ", "pswd", " pw ", "bpw ", "secre", "token", "key ", "reden", "tifie", "creds", " sas ",
@@ -143,7 +143,7 @@ func suspectLines(text []byte) (lines []span) {
 	judged := map[string]bool{}
 	table := hints()
 	// The search starts with the first word, as a hint may include the character before one.
-	// Those hints are short, so the rest of a line without breaks or blanks is spared that.
+	// Those hints are short, so the rest of a line without breaks or spaces is spared that.
 	const longWord = 256
 	at := 0
 	if _, end := nameAround(text[:min(len(text), longWord)], 0); end == longWord {

@@ -36,7 +36,7 @@ func (s *nameSet) add(name string) {
 	}
 }
 
-func isNameSeparator(char rune) bool { return strings.ContainsRune(blanks+`/\:`, char) }
+func isNameSeparator(char rune) bool { return strings.ContainsRune(whiteSpace+`/\:`, char) }
 
 // around reports whether text[start:end] is a name, and whether it is a part of a longer one.
 func (s *nameSet) around(text []byte, start, end int) (isWhole, isPart bool) {

@@ -19,7 +19,7 @@ const (
 )
 
 const (
-	blanks       = " \t\r\n"
+	whiteSpace   = " \t\r\n"
 	digits       = "0123456789"
 	lowerLetters = "abcdefghijklmnopqrstuvwxyz"
 )
@@ -103,7 +103,7 @@ func isLabelled(text []byte, start, end int) bool {
 		return containsAny(string(line), "beeline", "sshpass") ||
 			attached && startsName(label, len(label)-len("-p"))
 	}
-	if len(gap) == 0 || len(bytes.TrimSpace(gap)) == 0 && !labelsAcrossBlank(label) {
+	if len(gap) == 0 || len(bytes.TrimSpace(gap)) == 0 && !labelsAcrossSpace(label) {
 		return false
 	}
 	before := string(label[max(len(label)-maxLabelSize, 0):])
@@ -123,9 +123,9 @@ func isLabelled(text []byte, start, end int) bool {
 		strings.EqualFold(key, "by") && strings.HasSuffix(strings.ToLower(before), "identified by")
 }
 
-// labelsAcrossBlank reports whether label can mark a password that follows it after only white space.
+// labelsAcrossSpace reports whether label can mark a password that follows it after only white space.
 // It rules out most of a log quickly, and keeps a job called get_token from labelling the next column of a table.
-func labelsAcrossBlank(label []byte) bool {
+func labelsAcrossSpace(label []byte) bool {
 	start := len(label)
 	for start > 0 && isAlphanumeric(label[start-1]) {
 		start--

@@ -51,7 +51,7 @@ func isPath(value string) bool {
 func looksRandom(value string) bool {
 	const shortest = 6
 	return len(value) >= shortest && strings.ContainsAny(value, digits+"!@#$%^&*+") &&
-		strings.ContainsAny(strings.ToLower(value), lowerLetters) && !strings.ContainsAny(value, blanks)
+		strings.ContainsAny(strings.ToLower(value), lowerLetters) && !strings.ContainsAny(value, whiteSpace)
 }
 
 // isProse reports whether a word goes on a sentence about an option, as in "--password is required".

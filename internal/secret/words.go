@@ -69,7 +69,7 @@ func (w word) pick(offsets []int) word {
 	return word{text: string(text), places: places}
 }
 
-// split cuts a command at blanks outside quotes, and a list such as ['a', 'b'] into its items.
+// split cuts a command at spaces outside quotes, and a list such as ['a', 'b'] into its items.
 // Unlike a shell it accepts anything, since it also reads logs and broken files.
 func (w word) split() (words []word) {
 	var kept []int
@@ -104,9 +104,9 @@ func (w word) split() (words []word) {
 			}
 			quote = char
 			started = true
-		case isOneOf(i, blanks) || char == '\\' && isOneOf(i+1, blanks):
+		case isOneOf(i, whiteSpace) || char == '\\' && isOneOf(i+1, whiteSpace):
 			flush()
-		case char == ';' && isOneOf(i+1, blanks):
+		case char == ';' && isOneOf(i+1, whiteSpace):
 			flush()
 			words = append(words, w.slice(i, i+1))
 		default:

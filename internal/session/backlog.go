@@ -20,8 +20,9 @@ type backlog struct {
 	first int
 	lanes []*lane
 	byKey map[*plan.Lane]*lane
-	// waiting holds the runs whose inputs were absent, and writers counts those that have since done any work.
+	// waiting holds the runs whose inputs were absent.
 	waiting map[*pendingRun]bool
+	// writers counts the runs that have done work, and so may have written an input, since the last recheckAll.
 	writers int
 }
 

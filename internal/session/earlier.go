@@ -29,8 +29,8 @@ type earlierRun struct {
 	now     survey
 	reasons map[string]string
 	notes   []event.Note
-	// pinned are the jobs of --keep.
-	pinned map[string]bool
+	// alwaysKept are the jobs that succeeded and that --keep or --skip names. No change makes them run again.
+	alwaysKept map[string]bool
 }
 
 func openEarlier(run record.Info) (e *earlierRun, err error) {
@@ -121,12 +121,12 @@ func (e *earlierRun) findWork(s surveyor, f *flow.Flow, request engine.Request, 
 	e.now = s.survey(f, request)
 	e.note(event.Info, "retrying run %s, with its parameters and its clock, which stands at %s",
 		e.ID(), request.Start.Format(time.RFC3339))
-	e.pinned = map[string]bool{}
-	pinned := map[string]record.Success{}
+	e.alwaysKept = map[string]bool{}
+	results := map[string]record.Success{}
 	for job, success := range e.kept {
 		if covers(choice.keep, job) || covers(choice.skip, job) {
-			e.pinned[job] = true
-			pinned[job] = success
+			e.alwaysKept[job] = true
+			results[job] = success
 		}
 	}
 	differences := record.Differences(e.request.Graph, e.now.graph)
@@ -138,8 +138,8 @@ func (e *earlierRun) findWork(s surveyor, f *flow.Flow, request engine.Request, 
 			"a repeated call counts as changed", e.now.graph[i].ID)
 	}
 	dropped := record.DropOutdated(e.kept, e.request.Graph, e.now.graph)
-	maps.Copy(e.kept, pinned)
-	dropped = slices.DeleteFunc(dropped, func(job string) bool { return e.pinned[job] })
+	maps.Copy(e.kept, results)
+	dropped = slices.DeleteFunc(dropped, func(job string) bool { return e.alwaysKept[job] })
 	for _, job := range dropped {
 		e.reasons[job] = "the flow has changed"
 	}
@@ -175,7 +175,7 @@ func (e *earlierRun) dropChanged(before map[string]record.Inputs, data map[strin
 	jobs := map[string][]string{}
 	for _, node := range e.now.graph {
 		success, kept := e.kept[node.ID]
-		if !kept || e.pinned[node.ID] {
+		if !kept || e.alwaysKept[node.ID] {
 			continue
 		}
 		reason := node.Inputs.Change(before[node.ID], success)
@@ -220,7 +220,7 @@ func (e *earlierRun) dropFollowers(skipped, from map[string]bool) {
 }
 
 func (e *earlierRun) dropAfter(job string, followers *record.Followers) (dropped []string) {
-	for _, follower := range followers.Of(job, func(id string) bool { return e.pinned[id] }) {
+	for _, follower := range followers.Of(job, func(id string) bool { return e.alwaysKept[id] }) {
 		if _, kept := e.kept[follower]; kept {
 			delete(e.kept, follower)
 			e.reasons[follower] = "it comes after " + job

@@ -73,15 +73,15 @@ func (l *Local) Run(
 
 // prepareRunDir puts in the run's folder all that must be there before the first job starts.
 func (r *localRun) prepareRunDir(stopped func() error) error {
-	var ahead survey
+	var expected survey
 	if r.earlier != nil {
-		ahead = r.earlier.now
+		expected = r.earlier.now
 	} else {
-		ahead = surveyor{r.Project, r.Stubs, r.Processes.Env}.survey(r.flow, r.request)
+		expected = surveyor{r.Project, r.Stubs, r.Processes.Env}.survey(r.flow, r.request)
 	}
-	if r.needsCopy(ahead) {
+	if r.needsCopy(expected) {
 		r.request.Root = r.folder.WorkDir()
-		if err := r.copyProject(ahead.changedDependencies, stopped); err != nil {
+		if err := r.copyProject(expected.changedDependencies, stopped); err != nil {
 			return err
 		}
 	}
@@ -91,13 +91,13 @@ func (r *localRun) prepareRunDir(stopped func() error) error {
 		}
 		r.notes = r.earlier.notes
 	}
-	return r.startRetryLog(ahead.graph)
+	return r.startRetryLog(expected.graph)
 }
 
-func (r *localRun) needsCopy(ahead survey) bool {
+func (r *localRun) needsCopy(expected survey) bool {
 	// Decisions and --stub-missing look at files, which a zip has only once it is unpacked.
 	looksAtFiles := r.Stubs.Missing || len(r.Project.ExtraNodeIDs(r.flow)) > 0
-	return !r.Flags.InPlace && (ahead.startsJobs || r.earlier.hasCopy() || r.Project.Tree.Zip && looksAtFiles)
+	return !r.Flags.InPlace && (expected.startsJobs || r.earlier.hasCopy() || r.Project.Tree.Zip && looksAtFiles)
 }
 
 // withoutCopy is the real executor of a run that was expected to start nothing, and so has only the original project.

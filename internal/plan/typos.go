@@ -11,7 +11,7 @@ import (
 	"flowrun/runner/stub"
 )
 
-// This file finds names that are no error, and yet are probably slips.
+// This file finds names that are no error, and yet are probably typos.
 
 // NearMiss is a stub that matches no job, and the job for which it was probably meant.
 type NearMiss struct {
@@ -68,14 +68,14 @@ func matchJobs(patterns []stub.Pattern, ids []string) (matched []bool, unnamed [
 	return matched, unnamed
 }
 
-// nearlyMatches allows one slip, as other projects have names that differ by little more: import and export.
+// nearlyMatches allows one typo, as other projects have names that differ by little more: import and export.
 func nearlyMatches(pattern, id string) bool {
 	word := strings.ToLower(strings.Trim(pattern, "*"))
 	id = strings.ToLower(id)
 	for _, name := range []string{id, id[strings.LastIndexByte(id, ':')+1:]} {
 		for length := max(len(word)-1, 0); length <= min(len(word)+1, len(name)); length++ {
-			if (length == len(name) || strings.HasSuffix(pattern, "*")) && isSlip(word, name[:length]) ||
-				strings.HasPrefix(pattern, "*") && isSlip(word, name[len(name)-length:]) {
+			if (length == len(name) || strings.HasSuffix(pattern, "*")) && isTypo(word, name[:length]) ||
+				strings.HasPrefix(pattern, "*") && isTypo(word, name[len(name)-length:]) {
 				return true
 			}
 		}
@@ -83,8 +83,8 @@ func nearlyMatches(pattern, id string) bool {
 	return false
 }
 
-// isSlip does not count short words, nor those that only their numbers tell apart, such as load1 and load2.
-func isSlip(word, meant string) bool {
+// isTypo does not count short words, nor those that only their numbers tell apart, such as load1 and load2.
+func isTypo(word, meant string) bool {
 	const shortest, digits = 4, "0123456789"
 	return word == meant || len(meant) >= shortest && phrase.EditDistance(word, meant) == 1 &&
 		strings.TrimRight(word, digits) != strings.TrimRight(meant, digits)
