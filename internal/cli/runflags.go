@@ -45,7 +45,7 @@ func (o *runOptions) selectionFlags() []flag {
 func (o *runOptions) flowFlags() []flag {
 	return []flag{
 		listFlag(&o.Selection.Skip, "skip", aJob, "leave out JOB"),
-		choiceFlag(&o.onFailure, "on-failure", "ACTION", "the ACTION to take after a job fails", engine.FailureActions()...).
+		choiceFlag(&o.onFailure, "on-failure", "ACTION", "the ACTION after a job fails", engine.FailureActions()...).
 			tellGiven(&o.onFailureGiven),
 		switchFlag(&o.inPlace, "in-place", "run in the project's own folder, not in a copy"),
 		listFlag(&o.Stubs.Succeed, "stub", aJob, "pretend that JOB succeeds"),
