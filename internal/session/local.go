@@ -94,7 +94,17 @@ func (r *localRun) prepareRunDir(stopped func() error) error {
 	return r.startRetryLog(expected.graph)
 }
 
+// onlyWaits reports whether a coordinator's action lacks an input, and so will start no job.
+// In a zip, or in what an earlier run wrote, an input can be seen only once there is a copy.
+func (r *localRun) onlyWaits() bool {
+	firing := r.request.Firing
+	return firing != nil && r.earlier == nil && !r.Project.Tree.Zip && !firing.Ready(r.request)
+}
+
 func (r *localRun) needsCopy(expected survey) bool {
+	if r.onlyWaits() {
+		return false
+	}
 	// Decisions and --stub-missing look at files, which a zip has only once it is unpacked.
 	looksAtFiles := r.Stubs.Missing || len(r.Project.ExtraNodeIDs(r.flow)) > 0
 	return !r.Flags.InPlace && (expected.startsJobs || r.earlier.hasCopy() || r.Project.Tree.Zip && looksAtFiles)
