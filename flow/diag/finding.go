@@ -53,14 +53,6 @@ func (f *Finding) WithNote(pos Pos, message string) *Finding {
 	return f
 }
 
-// MarkJobFails turns a warning into an error that fails a job, and does not keep the project from being packed.
-func (f *Finding) MarkJobFails() {
-	if f.Severity != Error {
-		f.Severity = Error
-		f.Packable = true
-	}
-}
-
 // MarkRunnable marks something that the server refuses but flowrun can run, since its meaning is clear.
 func (f *Finding) MarkRunnable() *Finding {
 	f.Fatal = false
@@ -84,6 +76,13 @@ type Findings struct {
 	cuts      []Finding
 	// limit is the first limit that was passed. Loading stops there, so anything else may be an effect of that.
 	limit *Finding
+	// once holds the findings of WarnOnce.
+	once map[rulePos]*Finding
+}
+
+type rulePos struct {
+	rule Rule
+	pos  Pos
 }
 
 type findingKind struct {
@@ -118,6 +117,33 @@ func (c *Findings) Warn(rule Rule, pos Pos, format string, args ...any) *Finding
 	return c.Add(Finding{Severity: Warning, Rule: rule, Pos: pos, Message: fmt.Sprintf(format, args...)})
 }
 
+// WarnOnce is Warn, once for a rule and place, whatever the message. What it returns for a repeat is not kept.
+func (c *Findings) WarnOnce(rule Rule, pos Pos, format string, args ...any) *Finding {
+	if c.Reported(rule, pos) != nil {
+		return &Finding{}
+	}
+	if c.once == nil {
+		c.once = map[rulePos]*Finding{}
+	}
+	f := c.Warn(rule, pos, format, args...)
+	c.once[rulePos{rule, pos}] = f
+	return f
+}
+
+// FailOnce is WarnOnce for what is certain to fail a job. It makes an error of the finding, even of an earlier one,
+// but does not keep the project from being packed.
+func (c *Findings) FailOnce(rule Rule, pos Pos, format string, args ...any) *Finding {
+	finding := c.WarnOnce(rule, pos, format, args...)
+	if first := c.Reported(rule, pos); first.Severity != Error {
+		first.Severity = Error
+		first.Packable = true
+	}
+	return finding
+}
+
+// Reported returns the finding that WarnOnce or FailOnce has made for a rule and place, or nil.
+func (c *Findings) Reported(rule Rule, pos Pos) *Finding { return c.once[rulePos{rule, pos}] }
+
 // RefuseOverLimit records input past one of flowrun's stated limits.
 func (c *Findings) RefuseOverLimit(pos Pos, format string, args ...any) *Finding {
 	return c.Refuse(RuleLimit, pos, format, args...)
@@ -149,6 +175,13 @@ func (c *Findings) Add(f Finding) *Finding {
 	return &f
 }
 
+// AddAll is Add for each of findings.
+func (c *Findings) AddAll(findings []Finding) {
+	for _, f := range findings {
+		c.Add(f)
+	}
+}
+
 // dropLatestIfRepeated drops the latest finding if there are too many of its kind.
 // Others of that kind remain, so the verdict does not change.
 func (c *Findings) dropLatestIfRepeated() {
@@ -175,12 +208,14 @@ func (c *Findings) dropLatestIfRepeated() {
 }
 
 // Capture runs check as if nothing had been found yet, and returns what it finds instead of recording it.
+// Only WarnOnce keeps its memory, both into the check and after it.
 func (c *Findings) Capture(check func()) *Findings {
 	before := *c
-	*c = Findings{}
+	*c = Findings{once: before.once}
 	check()
 	found := *c
 	*c = before
+	c.once = found.once
 	return &found
 }
 

@@ -47,9 +47,7 @@ func newLoader(tree *flow.Tree, options Options) *loader {
 func Load(tree *flow.Tree, options Options) *Project {
 	l := newLoader(tree, options)
 	p := l.Project
-	for _, finding := range tree.Findings {
-		l.Add(finding)
-	}
+	l.AddAll(tree.Findings)
 	submissions := l.submissionFiles()
 	switch {
 	case l.files.roots[l.File] != "":
@@ -302,9 +300,7 @@ func (l *loader) loadBundle(root *xmltree.Element, c conf.Conf, parent located) 
 func (l *loader) loadCoordinator(root *xmltree.Element, name string, c conf.Conf, parent located, needs []string) {
 	var coordinator *coord.Coordinator
 	findings := l.Capture(func() { coordinator = coord.Load(root, c, l.coordSettings(c, parent), l.Findings) })
-	for _, finding := range findings.Sorted() {
-		l.Add(finding)
-	}
+	l.AddAll(findings.Sorted())
 	schedule := &Schedule{
 		Coordinator: coordinator, Name: cmp.Or(name, coordinator.Name), Mounts: parent.mounts,
 		Refused: findings.Fatal(), Entry: l.entry,
@@ -329,9 +325,7 @@ func (l *loader) loadCoordinator(root *xmltree.Element, name string, c conf.Conf
 func (l *loader) loadWorkflow(submission Submission, needs []string) *flow.Flow {
 	findings := &diag.Findings{}
 	job, _ := l.submit(submission, findings)
-	for _, finding := range findings.Sorted() {
-		l.Add(finding)
-	}
+	l.AddAll(findings.Sorted())
 	if job == nil {
 		return nil
 	}

@@ -21,9 +21,8 @@ type Checker struct {
 	findings *diag.Findings
 	paths    flow.Prefixes[flow.Mapping]
 	// root is the absolute path that stands for the project's folder in commands, or "".
-	root     string
-	reported map[reportKey]*diag.Finding
-	visited  map[visit]*Result
+	root    string
+	visited map[visit]*Result
 	// written holds the base names of the files that the commands so far may create, and writtenLike patterns for more.
 	written, writtenLike map[string]bool
 	queries              map[*flow.ScriptFile]*query
@@ -40,16 +39,10 @@ type miss struct {
 	word string
 }
 
-type reportKey struct {
-	rule diag.Rule
-	pos  diag.Pos
-}
-
 // NewChecker returns one that adds to findings. In commands, root stands for the project's folder.
 func NewChecker(tree *flow.Tree, findings *diag.Findings, paths []flow.Mapping, root string) *Checker {
 	return &Checker{
-		tree: tree, findings: findings, paths: flow.ByServerPath(paths), root: root,
-		reported: map[reportKey]*diag.Finding{}, visited: map[visit]*Result{},
+		tree: tree, findings: findings, paths: flow.ByServerPath(paths), root: root, visited: map[visit]*Result{},
 		written: map[string]bool{}, writtenLike: map[string]bool{},
 		queries: map[*flow.ScriptFile]*query{}, needsBash: map[*flow.ScriptFile]bool{},
 		checked: map[*flow.ScriptFile]bool{}, missed: map[miss]bool{},
@@ -249,21 +242,18 @@ func InterpreterFor(name, text string) string {
 	return cmp.Or(map[string]string{".py": "python3", ".pl": "perl", ".rb": "ruby"}[path.Ext(name)], "sh")
 }
 
-// warn reports a rule once for a place. What it returns for a repeat is not kept.
+// warn reports nothing about a command whose arguments are garbled.
 func (c *Checker) warn(s site, rule diag.Rule, pos diag.Pos, format string, args ...any) *diag.Finding {
-	key := reportKey{rule, pos}
-	if s.garbled || c.reported[key] != nil {
+	if s.garbled {
 		return &diag.Finding{}
 	}
-	c.reported[key] = c.findings.Warn(rule, pos, format, args...)
-	return c.reported[key]
+	return c.findings.WarnOnce(rule, pos, format, args...)
 }
 
 // fail is warn for what fails the command. That is an error once any job is seen to fail with it.
 func (c *Checker) fail(s site, rule diag.Rule, pos diag.Pos, format string, args ...any) *diag.Finding {
-	finding := c.warn(s, rule, pos, format, args...)
 	if s.decides && !s.garbled {
-		c.reported[reportKey{rule, pos}].MarkJobFails()
+		return c.findings.FailOnce(rule, pos, format, args...)
 	}
-	return finding
+	return c.warn(s, rule, pos, format, args...)
 }

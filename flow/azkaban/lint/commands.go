@@ -60,14 +60,14 @@ func (l *flowLinter) checkNumbering(j *job, count int) {
 		switch {
 		case err != nil || l.isReferenced(entry.Key):
 		case number == 0 || digits != strconv.Itoa(number):
-			l.warn(diag.RuleCommandGap, entry.KeyPos, "%s never runs", entry.Key).
+			l.WarnOnce(diag.RuleCommandGap, entry.KeyPos, "%s never runs", entry.Key).
 				WithHelp("the keys are command, command.1, command.2 and so on")
 		case number > count && (first == nil || diag.ComparePos(entry.KeyPos, first.KeyPos) < 0):
 			first = entry
 		}
 	}
 	if first != nil {
-		l.warn(diag.RuleCommandGap, first.KeyPos,
+		l.WarnOnce(diag.RuleCommandGap, first.KeyPos,
 			"%s never runs, because there is no command.%d before it", first.Key, count).
 			WithHelp("number the commands without a gap")
 	}
@@ -140,7 +140,7 @@ func (l *flowLinter) checkArguments(j *job, entry *props.Entry, text string) boo
 	for i, token := range tokens {
 		switch {
 		case token.Text == "":
-			l.warn(diag.RuleBadArgument, l.at(entry, token.Source),
+			l.WarnOnce(diag.RuleBadArgument, l.at(entry, token.Source),
 				"the server drops an empty argument, so the later arguments shift left").
 				WithHelp("pass a placeholder such as NONE, or run the command with sh -c")
 			return false
@@ -192,7 +192,7 @@ func (l *flowLinter) checkProgram(j *job, entry *props.Entry, args []string) {
 	if j.stack.Lookup("env.PATH") != nil {
 		for dir := range strings.SplitSeq(j.Value("env.PATH"), ":") {
 			if _, inProject := l.projectFile(j, dir+"/"+program); inProject && dir != "" {
-				l.warn(diag.RuleIgnoredSetting, entry.ValuePos,
+				l.WarnOnce(diag.RuleIgnoredSetting, entry.ValuePos,
 					"the server looks %s up in its own PATH, not in env.PATH", program).
 					WithHelp("write: %s", l.startOf(j, dir+"/"+program))
 				return
@@ -201,7 +201,7 @@ func (l *flowLinter) checkProgram(j *job, entry *props.Entry, args []string) {
 	}
 	file, inProject := l.projectFile(j, program)
 	if inProject && file.Mode.IsRegular() && strings.Contains(program, ".") {
-		l.warn(diag.RuleMissingScript, entry.ValuePos,
+		l.WarnOnce(diag.RuleMissingScript, entry.ValuePos,
 			"the server looks %s up in PATH, not in the job's folder", program).
 			WithHelp("write: %s", l.startOf(j, "./"+program))
 	}

@@ -21,7 +21,7 @@ func (l *linter) checkStrayFiles() {
 	if l.project.Kind == azkaban.KindV2 {
 		loaded = l.tree.WithSuffix(azkaban.FlowSuffix)
 		if len(jobFiles) > 0 && len(loaded) > 0 {
-			l.warn(diag.RuleStrayFile, diag.Pos{File: jobFiles[0]},
+			l.WarnOnce(diag.RuleStrayFile, diag.Pos{File: jobFiles[0]},
 				"this is a Flow 2.0 project, so the server ignores its %s", phrase.Count(len(jobFiles), ".job file")).
 				WithHelp("move those jobs into a .flow file, or delete them")
 		}
@@ -29,7 +29,7 @@ func (l *linter) checkStrayFiles() {
 	for _, file := range loaded {
 		// If the backup repeats a name, the loader has refused the project already.
 		if dir := path.Dir(file); dir != "." && backupFolder().MatchString(dir) && !l.Fatal() {
-			l.warn(diag.RuleStrayFile, diag.Pos{File: file},
+			l.WarnOnce(diag.RuleStrayFile, diag.Pos{File: file},
 				"the server searches every folder, so it loads the definitions in %s too", dir).
 				WithHelp("move that folder out of the project")
 			return

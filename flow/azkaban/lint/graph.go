@@ -37,7 +37,7 @@ func (l *flowLinter) checkGraph() {
 	if trigger := l.flow.Trigger; trigger != nil {
 		// A schedule for a year gone by did fire once, and a finding must not depend on today's date.
 		if _, fires := trigger.Schedule.Next(time.Unix(0, 0).UTC()); !fires {
-			l.warn(diag.RuleNeverFires, trigger.Pos,
+			l.WarnOnce(diag.RuleNeverFires, trigger.Pos,
 				"the schedule %q never fires, because no date matches it", trigger.Cron).
 				WithHelp("its fields are second, minute, hour, day, month and weekday")
 		}
@@ -95,7 +95,7 @@ func (g *graphLinter) checkCondition(node *flow.Node, siblings map[string]*flow.
 	d := g.flow.Definition(node)
 	neverTrue := func(piece, message, help string) bool {
 		pos := g.project.ConditionPos(d, piece)
-		g.warn(diag.RuleConditionNeverTrue, pos, "the condition of job %q is never true: %s", d.Name, message).
+		g.WarnOnce(diag.RuleConditionNeverTrue, pos, "the condition of job %q is never true: %s", d.Name, message).
 			WithHelp("%s", help)
 		return false
 	}
@@ -117,11 +117,11 @@ func (g *graphLinter) checkCondition(node *flow.Node, siblings map[string]*flow.
 			g.reportOutsideJob(d, ref, pos)
 			return false
 		case source == node:
-			g.warn(diag.RuleConditionNotAncestor, pos, "job %q reads its own output, before it has run", d.Name).
+			g.WarnOnce(diag.RuleConditionNotAncestor, pos, "job %q reads its own output, before it has run", d.Name).
 				WithHelp("name the parent that outputs %q", ref.Key)
 			return false
 		case !g.ancestry.IsAncestor(g.flow.Definition(source), d):
-			g.warn(diag.RuleConditionNotAncestor, pos,
+			g.WarnOnce(diag.RuleConditionNotAncestor, pos,
 				"job %q does not wait for %s, so %s may not have been output yet", d.Name, ref.Job, ref).
 				WithHelp("naming a job in a condition does not wait for it; make %q depend on %s", d.Name, ref.Job)
 			return false
@@ -129,14 +129,14 @@ func (g *graphLinter) checkCondition(node *flow.Node, siblings map[string]*flow.
 		case len(d.Condition.Refs) == 1 && !d.Condition.HoldsWithNulls():
 			return neverTrue(ref.String(), noOutput, noOutputHelp)
 		case g.project.MissingValue() == condition.Null:
-			g.warn(diag.RuleDoubtfulCondition, pos, "%s is always 'null' here: %s", ref, noOutput).
+			g.WarnOnce(diag.RuleDoubtfulCondition, pos, "%s is always 'null' here: %s", ref, noOutput).
 				WithHelp(noOutputHelp)
 			return true
 		case d.Condition.FailsUnfilled(ref):
 			return neverTrue(ref.String(), noOutput+", and a missing value makes the whole condition false",
 				g.project.Release.WithHint(noOutputHelp, behaviour.MissingValueIsNull))
 		default:
-			g.warn(diag.RuleDoubtfulCondition, pos, "%s always stays as text here: %s", ref, noOutput).
+			g.WarnOnce(diag.RuleDoubtfulCondition, pos, "%s always stays as text here: %s", ref, noOutput).
 				WithHelp(noOutputHelp)
 			return true
 		}
@@ -151,7 +151,7 @@ func (g *graphLinter) reportOutsideJob(d *azkaban.Definition, ref condition.Ref,
 		effect = "the run aborts when it reaches this condition"
 	}
 	help := fmt.Sprintf("make %q depend on %s", d.Name, ref.Job)
-	g.warn(diag.RuleConditionNotAncestor, pos, "job %q is not part of flow %q, so %s", ref.Job, g.flow.Name, effect).
+	g.WarnOnce(diag.RuleConditionNotAncestor, pos, "job %q is not part of flow %q, so %s", ref.Job, g.flow.Name, effect).
 		WithHelp("%s", g.project.Release.WithHint(help, behaviour.UnknownJobAborts))
 }
 
@@ -161,22 +161,22 @@ func (g *graphLinter) checkDoubtfulCondition(node *flow.Node) {
 	runsAfterAnyFailure := macro == condition.AllDone || macro != condition.AllSuccess && len(node.Parents) > 1
 	switch warning := d.Condition.Warning(); {
 	case warning != nil:
-		g.warn(diag.RuleDoubtfulCondition, g.project.ConditionPos(d, warning.Excerpt), "%s", warning.Message).
+		g.WarnOnce(diag.RuleDoubtfulCondition, g.project.ConditionPos(d, warning.Excerpt), "%s", warning.Message).
 			WithHelp("%s", warning.Help)
 	case len(node.Parents) == 0 && macro == condition.AllFailed:
-		g.warn(diag.RuleDoubtfulCondition, d.ConditionPos,
+		g.WarnOnce(diag.RuleDoubtfulCondition, d.ConditionPos,
 			"job %q has no parents, so all_failed is always true", d.Name).
 			WithHelp("list the jobs that it waits for as its dependencies")
 	case !runsAfterAnyFailure || len(d.Condition.Refs) == 0 || !d.Condition.HoldsWithNulls():
 	case g.project.MissingValue() == condition.Unfilled:
 		help := "to run after a failure too, keep only " + string(macro) +
 			" and check the value in the job's own script"
-		g.warn(diag.RuleDoubtfulCondition, d.ConditionPos,
+		g.WarnOnce(diag.RuleDoubtfulCondition, d.ConditionPos,
 			"the job does not run when %s did not succeed, because a missing value makes the whole condition false",
 			d.Condition.Refs[0].Job).
 			WithHelp("%s", g.project.Release.WithHint(help, behaviour.MissingValueIsNull))
 	default:
-		g.warn(diag.RuleDoubtfulCondition, d.ConditionPos,
+		g.WarnOnce(diag.RuleDoubtfulCondition, d.ConditionPos,
 			"the condition is also true when %s did not succeed, because a missing value is the text 'null'",
 			d.Condition.Refs[0].Job).
 			WithHelp(`add: && %s != "null"`, d.Condition.Refs[0])
@@ -237,7 +237,7 @@ func (g *graphLinter) reportEndsKilled(cause, end *flow.Node) {
 	if end != cause {
 		what += ", which also cancels " + end.ID
 	}
-	g.warn(diag.RuleEndsKilled, d.ConditionPos, "the flow ends KILLED %s, because %s", when, what).
+	g.WarnOnce(diag.RuleEndsKilled, d.ConditionPos, "the flow ends KILLED %s, because %s", when, what).
 		WithHelp("end the flow in a noop job that depends on every branch, with the condition one_success")
 }
 
@@ -285,7 +285,7 @@ func (g *graphLinter) reportUnreachedHandler(handler, job *flow.Node) {
 	case plain >= 0:
 		help += ", and " + g.children[job.Index][plain].ID + " has none; give it one_success"
 	}
-	g.warn(diag.RuleHandlerNeverRuns, d.ConditionPos,
+	g.WarnOnce(diag.RuleHandlerNeverRuns, d.ConditionPos,
 		"job %q does not run when %s fails: by default that failure cancels all later jobs, even those with %s",
 		d.Name, job.ID, d.Macro()).
 		WithHelp("%s, or run with the failure action finish-possible", help)
@@ -313,7 +313,7 @@ func (g *graphLinter) checkHiddenFailure(handler *flow.Node) {
 			help = "to make the flow fail in that case, add a one_failed job beside this one that runs " +
 				`the command "false", or clean up in the job's own script`
 		}
-		g.warn(diag.RuleHiddenFailure, d.ConditionPos,
+		g.WarnOnce(diag.RuleHiddenFailure, d.ConditionPos,
 			"the flow can end SUCCEEDED although %s failed, because %s on job %q counts as handling the failure",
 			phrase.List(flow.IDs(hidden), 3), d.Macro(), d.Name).
 			WithHelp("%s", help)

@@ -18,6 +18,7 @@ import (
 
 // linter looks for what passes the upload and goes wrong in a run.
 // It resolves each job as a run would, from the files alone.
+// Many jobs can inherit one line, so it reports with WarnOnce and FailOnce.
 type linter struct {
 	*diag.Findings
 	tree     *flow.Tree
@@ -25,8 +26,8 @@ type linter struct {
 	ancestry azkaban.Ancestry
 	totals   resolvedTotals
 	run      *azkaban.Run
-	// reported keeps a line that many jobs inherit from being reported for each.
-	reported map[reportKey]*diag.Finding
+	// lacksJars holds the folders that have been reported for that.
+	lacksJars map[string]bool
 	// supplied are the names that the submitter or the build gives.
 	supplied []string
 	// jobs caches the checks of a Flow 1.0 job that is embedded in several places.
@@ -44,11 +45,6 @@ type linter struct {
 	canHold map[*azkaban.Definition]bool
 	// overLimit ends the checks, as each further job could cost as much again.
 	overLimit bool
-}
-
-type reportKey struct {
-	rule diag.Rule
-	pos  diag.Pos
 }
 
 // jobFacts is what one job's checks leave for those of the jobs below it.
@@ -88,8 +84,8 @@ func Check(
 	start := time.Date(2020, 8, 8, 8, 8, 8, 0, time.UTC)
 	l := &linter{
 		Findings: found, tree: project.Tree, project: project, ancestry: azkaban.Ancestry{}, supplied: supplied,
-		run:      &azkaban.Run{Params: params, Start: start, ExecID: 1, UUID: "uuid", User: "azkaban", Root: lintRoot},
-		reported: map[reportKey]*diag.Finding{}, jobs: map[jobKey]*jobFacts{},
+		run:       &azkaban.Run{Params: params, Start: start, ExecID: 1, UUID: "uuid", User: "azkaban", Root: lintRoot},
+		lacksJars: map[string]bool{}, jobs: map[jobKey]*jobFacts{},
 		scripts:      scripts.NewChecker(project.Tree, found, paths, lintRoot),
 		canHold:      map[*azkaban.Definition]bool{},
 		surroundings: map[string]int{}, readers: map[*azkaban.Definition]*keyReaders{},

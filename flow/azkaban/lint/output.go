@@ -64,7 +64,7 @@ func (l *flowLinter) checkOutputDelivery(j *job, name string, entry *props.Entry
 	pos := l.at(entry, "${"+name+"}")
 	if len(producers) == 0 {
 		if writer := l.distantWriter(j.node, name, pos); writer != nil {
-			l.warn(diag.RuleLostOutput, pos,
+			l.WarnOnce(diag.RuleLostOutput, pos,
 				"%q is output by %s, but output reaches only a job's direct children", name, writer.ID).
 				WithHelp("make %q depend on %s as well", j.node.Name, writer.Name)
 		}
@@ -76,13 +76,13 @@ func (l *flowLinter) checkOutputDelivery(j *job, name string, entry *props.Entry
 		embedded := producers[0].Outer
 		ends := azkaban.HashOrder(azkaban.EndNodes(embedded), len(embedded.Inner))
 		if last := ends[len(ends)-1]; last != producers[0] && last.Condition == "" {
-			l.warn(diag.RuleLostOutput, pos,
+			l.WarnOnce(diag.RuleLostOutput, pos,
 				"%q is output by %s, but %s passes on the output of only one end job, %s",
 				name, producers[0].ID, embedded.ID, last.Name).
 				WithHelp("make %s the only job at the end of %s", producers[0].Name, embedded.ID)
 		}
 	case len(producers) > 1 && j.definition.Macro() == condition.AllSuccess && producers[0].Outer == producers[1].Outer:
-		l.warn(diag.RuleLostOutput, pos,
+		l.WarnOnce(diag.RuleLostOutput, pos,
 			"%q is output by both %s and %s, and only the hash order of their names decides which wins",
 			name, producers[0].ID, producers[1].ID).
 			WithHelp("give each value a name of its own")
@@ -111,7 +111,7 @@ func (l *flowLinter) distantWriter(node *flow.Node, name string, pos diag.Pos) *
 		}
 	}
 	if len(writers) > nearest {
-		l.warn(diag.RuleNotChecked, pos,
+		l.WarnOnce(diag.RuleNotChecked, pos,
 			"more than %d jobs output %q, so flowrun does not check whether this job waits for one of them",
 			nearest, name)
 	}

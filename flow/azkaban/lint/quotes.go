@@ -29,7 +29,7 @@ func (l *flowLinter) checkArgumentKeys(j *job) {
 	}
 	for _, token := range azkaban.Tokenize(j.Value(entry.Key)) {
 		if strings.Contains(token.Text, " ") {
-			l.warn(diag.RuleBadArgument, l.at(entry, token.Source),
+			l.WarnOnce(diag.RuleBadArgument, l.at(entry, token.Source),
 				"the server splits params at every space, so %s is not one argument", phrase.Shorten(token.Source, 40)).
 				WithHelp("pass a value without spaces, or run spark-submit from a job of type command")
 			return
@@ -41,7 +41,7 @@ func (l *flowLinter) checkArgumentKeys(j *job) {
 func (l *flowLinter) checkQuotesClose(entry *props.Entry, tokens []azkaban.Token) bool {
 	last := tokens[len(tokens)-1]
 	if last.Unclosed != 0 {
-		l.warn(diag.RuleBadArgument, l.at(entry, last.Source),
+		l.WarnOnce(diag.RuleBadArgument, l.at(entry, last.Source),
 			"the quote %c is never closed, so all that follows it is one argument", last.Unclosed).
 			WithHelp("close it; a backslash does not escape a quote, but the other kind of quote does")
 	}
@@ -57,7 +57,7 @@ func (l *flowLinter) checkGrouping(entry *props.Entry, tokens []azkaban.Token) b
 		at := strings.IndexAny(token.Source, `'"`)
 		switch {
 		case inner != nil && at > 0 && token.Source[at] == quote && token.Source[at-1] != '=':
-			l.warn(diag.RuleBadArgument, l.at(entry, inner.Source),
+			l.WarnOnce(diag.RuleBadArgument, l.at(entry, inner.Source),
 				"the inner %c closes the outer one, so the argument ends after %q",
 				quote, phrase.Shorten(inner.Text, 40)).
 				WithHelp("use the other kind of quote inside; a backslash does not escape one")
@@ -67,7 +67,7 @@ func (l *flowLinter) checkGrouping(entry *props.Entry, tokens []azkaban.Token) b
 		case at >= 0:
 			inner = nil
 		case inner == nil && strings.HasSuffix(token.Bare, `\`) && i < len(tokens)-1 && !isValue:
-			l.warn(diag.RuleBadArgument, l.at(entry, token.Source),
+			l.WarnOnce(diag.RuleBadArgument, l.at(entry, token.Source),
 				"a backslash does not join words or lines, and stays in the argument").
 				WithHelp("remove it, and put words that belong together in quotes")
 			return false

@@ -12,7 +12,7 @@ import (
 func (l *flowLinter) checkRelease(j *job) {
 	release := l.project.Release
 	if l.project.IsScriptType(j.Type) {
-		l.warn(diag.RuleServerVersion, j.stack.Lookup(azkaban.KeyType).ValuePos,
+		l.WarnOnce(diag.RuleServerVersion, j.stack.Lookup(azkaban.KeyType).ValuePos,
 			"%s has the job type %q built in, but flowrun does not run it", release, j.Type).
 			WithHelp("use type=command, which later releases have too, or stub the job")
 	}
@@ -21,7 +21,7 @@ func (l *flowLinter) checkRelease(j *job) {
 	}
 	for entry := range j.stack.WithReferences() {
 		if call := constructorCall().FindString(entry.Value); call != "" {
-			l.warn(diag.RuleServerVersion, l.at(writtenEntry(j, entry), call),
+			l.WarnOnce(diag.RuleServerVersion, l.at(writtenEntry(j, entry), call),
 				"%s does not evaluate $(...), so it stays as text", release).
 				WithHelp("expressions were added in %s; compute the value in a script", behaviour.Expressions.First())
 		}
@@ -64,7 +64,7 @@ func (l *flowLinter) checkWorkingDir(j *job) {
 			"the server fails a job whose working.dir is not an absolute path inside that run's own folder").
 			WithHelp("%s", l.project.Release.WithHint(help, behaviour.WorkingDirIsChecked))
 	case j.HasRelativeDir():
-		l.warn(diag.RuleServerVersion, entry.ValuePos, "%s", azkaban.RelativeDirMessage).
+		l.WarnOnce(diag.RuleServerVersion, entry.ValuePos, "%s", azkaban.RelativeDirMessage).
 			WithHelp("write an absolute path")
 	}
 }

@@ -27,7 +27,7 @@ func (l *flowLinter) checkKeys(layer *props.Layer, kind string) {
 	}
 	for _, entry := range layer.Entries() {
 		if lookalike, pasted := diag.FindLookalike(entry.Key); pasted {
-			l.warn(diag.RulePastedText, diag.Advance(entry.KeyPos, entry.Key[:lookalike.Offset]),
+			l.WarnOnce(diag.RulePastedText, diag.Advance(entry.KeyPos, entry.Key[:lookalike.Offset]),
 				"the key contains %s, which is common in text pasted from a web page", lookalike.Name).
 				WithHelp("%s", lookalike.Fix)
 			continue
@@ -38,11 +38,11 @@ func (l *flowLinter) checkKeys(layer *props.Layer, kind string) {
 			// A job that lacks its command has a finding of its own.
 		case l.project.Kind == azkaban.KindV2 && intended == azkaban.KeyDependencies:
 			if entry.Key != azkaban.KeyDependsOn {
-				l.warn(diag.RuleMisspeltKey, entry.KeyPos, "%q means nothing to the server", entry.Key).
+				l.WarnOnce(diag.RuleMisspeltKey, entry.KeyPos, "%q means nothing to the server", entry.Key).
 					WithHelp("write dependsOn: [a, b] beside the job's name")
 			}
 		case layer.Lookup(intended) == nil:
-			l.warn(diag.RuleMisspeltKey, entry.KeyPos,
+			l.WarnOnce(diag.RuleMisspeltKey, entry.KeyPos,
 				"%q means nothing to the server; did you mean %q?", entry.Key, intended)
 		}
 	}
@@ -157,24 +157,24 @@ func (l *flowLinter) checkJobSettings(j *job) {
 	}
 	own := j.definition.Own.Lookup(azkaban.KeyRetries)
 	if own != nil && retries > 0 && azkaban.IsTrue(j.stack.Get(keySucceedOnFailure)) {
-		l.warn(diag.RuleIgnoredSetting, own.KeyPos,
+		l.WarnOnce(diag.RuleIgnoredSetting, own.KeyPos,
 			"job %q is never retried, because %s makes its first failure a success", j.node.Name, keySucceedOnFailure).
 			WithHelp("remove one of the two")
 	}
 	if entry := j.stack.Lookup("failure.action"); entry != nil {
-		l.warn(diag.RuleIgnoredSetting, entry.KeyPos, "the server ignores failure.action").
+		l.WarnOnce(diag.RuleIgnoredSetting, entry.KeyPos, "the server ignores failure.action").
 			WithHelp("choose the action when you start or schedule the flow; in flowrun, use --on-failure")
 	}
 	l.checkRunOptions(j)
 	l.checkWorkingDir(j)
 	for _, key := range []string{azkaban.KeyXms, azkaban.KeyXmx} {
 		if entry := j.stack.Lookup(key); entry != nil && l.endsInBlank(entry) {
-			l.reportTrailingBlank(l.warn, entry, "the server cannot read %s", key)
+			l.reportTrailingBlank(l.WarnOnce, entry, "the server cannot read %s", key)
 		}
 	}
 	for entry := range j.stack.WithPrefix("env.") {
 		if l.endsInBlank(entry) {
-			l.reportTrailingBlank(l.warn, entry,
+			l.reportTrailingBlank(l.WarnOnce, entry,
 				"it becomes part of the environment variable %s", strings.TrimPrefix(entry.Key, "env."))
 		}
 	}
@@ -186,7 +186,7 @@ func (l *flowLinter) reportBadRetries(value string, problem *diag.Problem) {
 	}
 	report := l.reject
 	if l.holdsSupplied(value) {
-		report = l.warn
+		report = l.WarnOnce
 	}
 	report(diag.RuleBadRetries, problem.Pos, "%s, so the job's first failure aborts the whole run", problem.Message).
 		WithHelp("%s", problem.Help)
@@ -197,7 +197,7 @@ func (l *flowLinter) checkEmbeddedSettings(d *azkaban.Definition, facts *jobFact
 		l.reportTrailingBlank(l.failIf(!facts.neverRuns), entry, "the server knows no job type %q", entry.Value)
 	}
 	if entry := d.Own.Lookup(azkaban.KeyRetries); entry != nil && java.Trim(entry.Value) != "0" {
-		l.warn(diag.RuleIgnoredSetting, entry.KeyPos,
+		l.WarnOnce(diag.RuleIgnoredSetting, entry.KeyPos,
 			"the embedded flow %q is never retried as a whole; each of its jobs gets these retries", d.Name).
 			WithHelp("set retries on the jobs that need them")
 	}
@@ -240,7 +240,7 @@ func (l *flowLinter) checkJava(j *job) {
 		for _, key := range []string{azkaban.KeyXms, azkaban.KeyXmx} {
 			setsIt := func(arg string) bool { return strings.HasPrefix(arg, "-"+key) }
 			if slices.ContainsFunc(azkaban.SplitCommand(own.Value), setsIt) {
-				l.warn(diag.RuleIgnoredSetting, l.at(own, "-"+key),
+				l.WarnOnce(diag.RuleIgnoredSetting, l.at(own, "-"+key),
 					"-%s has no effect here, because the server adds its own after it", key).
 					WithHelp("set the property %s instead", key)
 			}
@@ -253,8 +253,9 @@ func (l *flowLinter) checkJava(j *job) {
 			WithHelp("remove the space")
 	case classpath == nil && j.stack.Lookup("java.class") != nil && !l.mayHaveJars(j):
 		// Report once for a folder, as one jar would fix all its jobs.
-		if folder := (reportKey{diag.RuleBadClasspath, diag.Pos{File: j.definition.Dir}}); l.reported[folder] == nil {
-			l.reported[folder] = l.failIf(l.tree.Zip && j.failsWithCommand())(diag.RuleBadClasspath, j.node.Pos,
+		if !l.lacksJars[j.definition.Dir] {
+			l.lacksJars[j.definition.Dir] = true
+			l.failIf(l.tree.Zip && j.failsWithCommand())(diag.RuleBadClasspath, j.node.Pos,
 				"job %q has no classpath, and there is no jar in its working directory", j.node.Name).
 				WithHelp("set classpath, such as lib/*, or put the jar beside the job")
 		}

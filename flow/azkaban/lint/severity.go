@@ -15,36 +15,19 @@ import (
 // reporter adds a finding.
 type reporter func(rule diag.Rule, pos diag.Pos, format string, args ...any) *diag.Finding
 
-// warn is Warn, once for a rule and place.
-func (l *linter) warn(rule diag.Rule, pos diag.Pos, format string, args ...any) *diag.Finding {
-	key := reportKey{rule, pos}
-	if l.reported[key] != nil {
-		return &diag.Finding{}
-	}
-	l.reported[key] = l.Warn(rule, pos, format, args...)
-	return l.reported[key]
-}
-
-// fail is warn for what is certain to fail a job. Of a line that many jobs inherit, one such job is enough.
-func (l *linter) fail(rule diag.Rule, pos diag.Pos, format string, args ...any) *diag.Finding {
-	finding := l.warn(rule, pos, format, args...)
-	l.reported[reportKey{rule, pos}].MarkJobFails()
-	return finding
-}
-
-// reject is fail for a definition that is unusable, so that the project is not worth packing.
+// reject is FailOnce for a definition that is unusable, so that the project is not worth packing.
 func (l *linter) reject(rule diag.Rule, pos diag.Pos, format string, args ...any) *diag.Finding {
-	finding := l.fail(rule, pos, format, args...)
-	l.reported[reportKey{rule, pos}].Packable = false
+	finding := l.FailOnce(rule, pos, format, args...)
+	l.Reported(rule, pos).Packable = false
 	return finding
 }
 
 // failIf reports an error if the failure is certain, and else a warning.
 func (l *linter) failIf(certain bool) reporter {
 	if certain {
-		return l.fail
+		return l.FailOnce
 	}
-	return l.warn
+	return l.WarnOnce
 }
 
 // runs reports whether the job can be reached, so that what spoils its set-up does fail it.

@@ -82,14 +82,14 @@ func unreadMail(defs []*azkaban.Definition, read map[*props.Layer]bool) [][]*pro
 
 func (l *linter) checkMailReference(entry *props.Entry) {
 	if entry != nil && strings.Contains(entry.Value, "${") && !l.holdsSupplied(entry.Value) {
-		l.warn(diag.RuleIgnoredSetting, entry.ValuePos,
+		l.WarnOnce(diag.RuleIgnoredSetting, entry.ValuePos,
 			"the server reads %s at upload, and does not resolve ${...} in it", entry.Key).
 			WithHelp("write the addresses themselves")
 	}
 }
 
 func (l *linter) checkUnreadMail(f *azkaban.Flow, entry *props.Entry, mailed []string) {
-	if l.reported[reportKey{diag.RuleIgnoredSetting, entry.KeyPos}] != nil {
+	if l.Reported(diag.RuleIgnoredSetting, entry.KeyPos) != nil {
 		return
 	}
 	isLeftOut := func(address string) bool { return !slices.Contains(mailed, address) }
@@ -100,7 +100,7 @@ func (l *linter) checkUnreadMail(f *azkaban.Flow, entry *props.Entry, mailed []s
 	if l.project.Kind == azkaban.KindV1 {
 		source, help = "a flow's last job", "move it to "+f.Pos.File+", or to a .properties file in the same folder"
 	}
-	l.warn(diag.RuleIgnoredSetting, entry.KeyPos, "the server reads %s only from %s", entry.Key, source).
+	l.WarnOnce(diag.RuleIgnoredSetting, entry.KeyPos, "the server reads %s only from %s", entry.Key, source).
 		WithHelp("%s", help)
 }
 
@@ -109,7 +109,7 @@ func (l *flowLinter) checkRunOptions(j *job) {
 	for _, key := range []string{"flow.num.job.threads", "flowPriority", "useExecutor"} {
 		entry := j.definition.Written().WithOverrides(l.flow.Config).Lookup(key)
 		if entry != nil && !l.isReferenced(key) {
-			l.warn(diag.RuleIgnoredSetting, entry.KeyPos, "the server reads %s only from a run's parameters", key).
+			l.WarnOnce(diag.RuleIgnoredSetting, entry.KeyPos, "the server reads %s only from a run's parameters", key).
 				WithHelp("give it when you start or schedule the flow")
 		}
 	}
@@ -145,14 +145,14 @@ func (l *linter) checkIgnoredProperties(needs map[*azkaban.Flow][][]string) {
 	for _, file := range files {
 		text, err := l.tree.Head(file, flow.MaxDefinitionSize+1)
 		if err != nil || len(text) > flow.MaxDefinitionSize {
-			l.warn(diag.RuleNotChecked, diag.Pos{File: file},
+			l.WarnOnce(diag.RuleNotChecked, diag.Pos{File: file},
 				"the file is too large or cannot be read, so it is not searched for settings that the server ignores")
 			continue
 		}
 		for _, entry := range props.Parse(file, text).Entries {
 			if lacked[entry.Key] || isJobSetting(entry.Key) && !named[path.Base(file)] {
 				l.tree.Remember(file, text)
-				l.warn(diag.RuleStrayFile, entry.KeyPos,
+				l.WarnOnce(diag.RuleStrayFile, entry.KeyPos,
 					"this is a Flow 2.0 project, so the server ignores this file, and no job gets its %q", entry.Key).
 					WithHelp("move what the jobs need to the config at the top of the .flow file")
 				break

@@ -37,7 +37,7 @@ func (l *flowLinter) checkResolving(j *job) {
 	case azkaban.FailedExpression:
 		l.reportFailedExpression(j, expressionSource(j, entry, problem.Expression), problem)
 	case azkaban.FailedUnsupported:
-		l.warn(diag.RuleNotChecked, entry.ValuePos, "%s, so the job's commands are not checked", problem.Message).
+		l.WarnOnce(diag.RuleNotChecked, entry.ValuePos, "%s, so the job's commands are not checked", problem.Message).
 			WithHelp("%s", problem.Help)
 	}
 }
@@ -123,7 +123,7 @@ func (l *flowLinter) reportFailedExpression(j *job, entry *props.Entry, problem 
 	fails := j.runs() && j.SetUpFailed || j.failsWithCommand()
 	switch {
 	case field != nil && strings.Contains(problem.Expression, "08"):
-		l.warn(diag.RuleBadExpression, l.at(entry, field[1]),
+		l.WarnOnce(diag.RuleBadExpression, l.at(entry, field[1]),
 			"%s is zero-padded, and in $(...) a leading 0 means octal, so the job fails when it is 08 or 09", field[1]).
 			WithHelp(`put it in quotes: "%s"`, field[1])
 	case shellCommand().MatchString(problem.Expression):
@@ -144,18 +144,18 @@ func (l *flowLinter) checkExpression(j *job, e azkaban.Expression) {
 	pos, shown := l.at(entry, text), phrase.Shorten(text, 60)
 	switch {
 	case !e.Null && len(jexl.Names(e.Source)) > 0 && !strings.Contains(e.Source, "?"):
-		l.warn(diag.RuleShellSubstitution, pos,
+		l.WarnOnce(diag.RuleShellSubstitution, pos,
 			"the server turns %s into %q before any shell sees it", shown, phrase.Shorten(e.Result, 40)).
 			WithHelp(azkaban.SubstitutionHelp)
 	case !e.Null:
 	case j.stack.Lookup(strings.TrimSpace(e.Source)) != nil && !isCommonSubstitution(e.Source):
-		l.warn(diag.RuleBadExpression, pos, "%s stays as text, because an expression cannot read a property", shown).
+		l.WarnOnce(diag.RuleBadExpression, pos, "%s stays as text, because an expression cannot read a property", shown).
 			WithHelp("write ${%s}", strings.TrimSpace(e.Source))
 	case constructorCall().MatchString(text):
-		l.warn(diag.RuleBadExpression, pos, "%s gives null, so it stays as text", shown).
+		l.WarnOnce(diag.RuleBadExpression, pos, "%s gives null, so it stays as text", shown).
 			WithHelp("check the names of the class and its methods, and their arguments")
 	case constructorCall().MatchString(e.Left):
-		l.warn(diag.RuleBadExpression, pos, "%s gives null, so the server evaluates no expression to its left", shown).
+		l.WarnOnce(diag.RuleBadExpression, pos, "%s gives null, so the server evaluates no expression to its left", shown).
 			WithHelp("move that expression to a property of its own, and use backticks here")
 	}
 }
@@ -196,7 +196,7 @@ func (l *flowLinter) checkUndefined(j *job, name string, entry *props.Entry) {
 	inEnv := j.stack.Lookup("env."+name) != nil && entry.Key != "env."+name
 	switch {
 	case isLoggingConfig(entry) && !l.isReferenced(entry.Key):
-		l.warn(diag.RuleStrayFile, diag.Pos{File: entry.KeyPos.File, Line: 1, Column: 1},
+		l.WarnOnce(diag.RuleStrayFile, diag.Pos{File: entry.KeyPos.File, Line: 1, Column: 1},
 			"every job in and below this folder inherits this file, and fails on its ${%s}", name).
 			WithNote(pos, "used here").WithHelp("move the file to a folder without jobs, or change its extension")
 	case inEnv || azkaban.LooksLikeShellVariable(name) || isSetByInlineScript(name, entry.Value):
@@ -252,11 +252,11 @@ func (l *flowLinter) checkReferenceSpelling(j *job, entry *props.Entry) {
 		switch {
 		case azkaban.IsOneReference(text):
 		case j.stack.Lookup(name) != nil:
-			l.warn(diag.RuleBadReference, l.at(entry, text),
+			l.WarnOnce(diag.RuleBadReference, l.at(entry, text),
 				"%s stays as text: a name in ${...} can have only letters, digits, _ and .", text).
 				WithHelp("remove any spaces, and rename the property if necessary")
 		case qualified && slices.ContainsFunc(j.node.Parents, isSource):
-			l.warn(diag.RuleBadReference, l.at(entry, text),
+			l.WarnOnce(diag.RuleBadReference, l.at(entry, text),
 				"%s stays as text: that form works only in a condition", text).
 				WithHelp("a parent's output is an ordinary property here; write ${%s}", key)
 		}
@@ -280,7 +280,7 @@ func (l *flowLinter) checkBlankInsideWord(j *job, entry *props.Entry) {
 		insideWord := !endsValue && after[0] != ' ' && after[0] != '-' && after[0] != '$'
 		if source != nil && insideWord && l.endsInBlank(source) {
 			word := "${" + name + "}" + phrase.Shorten(after, 10)
-			l.reportTrailingBlank(l.warn, source, "it ends up inside the value of %q, in %s", entry.Key, word)
+			l.reportTrailingBlank(l.WarnOnce, source, "it ends up inside the value of %q, in %s", entry.Key, word)
 		}
 	}
 }
@@ -292,7 +292,7 @@ func (l *flowLinter) checkHiddenParameters(d *azkaban.Definition) {
 	for param := range (props.Stack{l.run.Params}).All() {
 		own := d.Own.Lookup(param.Key)
 		if own != nil && own.Value != param.Value && !own.Null && !strings.Contains(own.Value, "${"+own.Key+"}") {
-			l.warn(diag.RuleHiddenParameter, own.KeyPos,
+			l.WarnOnce(diag.RuleHiddenParameter, own.KeyPos,
 				"job %q keeps its own value of %q, because a run parameter does not override it", d.Name, own.Key).
 				WithHelp("move it to the flow's config or a .properties file, where it is only a default")
 		}

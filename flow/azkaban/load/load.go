@@ -33,9 +33,7 @@ func Project(tree *flow.Tree, server azkaban.Server) (*azkaban.Project, *diag.Fi
 	project := azkaban.NewProject(tree, server)
 	l := &loader{Findings: &diag.Findings{}, tree: tree, project: project, ancestry: azkaban.Ancestry{}}
 	l.lastChild = map[*azkaban.Definition]*azkaban.Definition{}
-	for _, finding := range tree.Findings {
-		l.Add(finding)
-	}
+	l.AddAll(tree.Findings)
 	flowFiles, jobFiles := tree.WithSuffix(azkaban.FlowSuffix), tree.WithSuffix(azkaban.JobSuffix)
 	switch {
 	case project.Release.Has(behaviour.Flow2) && l.checkProjectFiles():

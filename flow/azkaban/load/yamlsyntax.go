@@ -39,9 +39,7 @@ func (l *loader) readYAML(file string, walk func(r *yamlReader, root *yaml.Node)
 	l.used.yamlValues = r.Values
 	// If pasted characters broke the file, report only them: the other findings are their effects.
 	if found.LimitExceeded() || !found.Fatal() || !r.reportPastedStructure(content) {
-		for _, finding := range found.Sorted() {
-			l.Add(finding)
-		}
+		l.AddAll(found.Sorted())
 	}
 }
 
