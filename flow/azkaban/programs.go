@@ -1,15 +1,8 @@
 package azkaban
 
-// This file sorts programs by how they treat their arguments. Each function takes a name without its folder.
+import "flowrun/flow/shell"
 
-// IsShell reports whether a program is a POSIX shell.
-func IsShell(program string) bool {
-	switch program {
-	case "sh", "bash", "dash", "zsh", "ksh":
-		return true
-	}
-	return false
-}
+// This file sorts programs by how they treat their arguments. Each function takes a name without its folder.
 
 // IsRemoteShell reports whether a program hands its arguments to a shell somewhere else.
 func IsRemoteShell(program string) bool {
@@ -20,14 +13,14 @@ func IsRemoteShell(program string) bool {
 	return false
 }
 
-// IsInterpreter reports whether a program takes code as an argument, in which it gives "$name" its own meaning.
-func IsInterpreter(program string) bool {
+// TakesCode reports whether a program takes code as an argument, in which it gives "$name" its own meaning.
+func TakesCode(program string) bool {
 	switch program {
 	case "awk", "envsubst", "gawk", "grep", "jq", "sed", "su",
 		"mongo", "mongosh", "perl", "php", "python", "python3", "ruby":
 		return true
 	}
-	return IsShell(program)
+	return shell.IsShell(program)
 }
 
 // isShellBuiltIn reports whether a word is a command only inside a shell.

@@ -87,8 +87,8 @@ func FindShellOnlySyntax(command string) *ShellOnlySyntax {
 		if found := findUnquotedScript(name, tokens[i+1:]); found != nil {
 			return found
 		}
-		takesProgram := !IsShell(name) || slices.ContainsFunc(tokens[i+1:min(i+4, len(tokens))], isCommandOption)
-		interpreted = interpreted || IsInterpreter(name) && takesProgram
+		takesProgram := !shell.IsShell(name) || slices.ContainsFunc(tokens[i+1:min(i+4, len(tokens))], isCommandOption)
+		interpreted = interpreted || TakesCode(name) && takesProgram
 	}
 	return nil
 }
@@ -99,7 +99,7 @@ func unstartable(piece, message string) *ShellOnlySyntax {
 
 // findUnquotedScript finds "sh -c echo hi", whose script is only "echo".
 func findUnquotedScript(program string, args []Token) *ShellOnlySyntax {
-	if len(args) < 3 || !IsShell(program) || args[0].Text != "-c" {
+	if len(args) < 3 || !shell.IsShell(program) || args[0].Text != "-c" {
 		return nil
 	}
 	script := args[1]

@@ -77,7 +77,7 @@ func (c *Checker) code(s site, code *code) Result {
 				result.Code = append(result.Code, text)
 			}
 		}
-		if changesDir(args) || found.moves && (args[0] == "." || args[0] == "source") {
+		if changesDir(args) || found.moves && isSourcing(args[0]) {
 			dirs.change(call, args)
 		}
 	}

@@ -4,7 +4,6 @@ package scripts
 import (
 	"cmp"
 	"path"
-	"slices"
 	"strings"
 
 	"flowrun/flow"
@@ -130,16 +129,15 @@ func (c *Checker) Check(command Command) Result {
 }
 
 func (c *Checker) command(s site, args []string) Result {
-	for len(args) > 0 && shell.Wrapped(args) > 0 {
-		if program := path.Base(args[0]); program != "nohup" && program != "time" && program != "timeout" {
+	args = shell.Unwrap(args, func(wrapper, _ []string) {
+		if program := path.Base(wrapper[0]); program != "nohup" && program != "time" && program != "timeout" {
 			s.decides = false
 		}
-		changesDir := func(arg string) bool { return arg == "-i" || arg == "-C" || arg == "-execdir" }
-		if slices.ContainsFunc(args[:shell.Wrapped(args)], changesDir) {
+		// With these options it starts the command in another folder.
+		if hasAny(wrapper, "-i", "-C", "-execdir") {
 			s.dir = ""
 		}
-		args = args[shell.Wrapped(args):]
-	}
+	})
 	if len(args) == 0 {
 		return Result{}
 	}
@@ -150,7 +148,7 @@ func (c *Checker) command(s site, args []string) Result {
 		return c.inline(s, program, args[inline])
 	case script != "":
 		return c.script(s, script, program)
-	case s.caller != nil && len(args) > 1 && (args[0] == "." || args[0] == "source"):
+	case s.caller != nil && len(args) > 1 && isSourcing(args[0]):
 		return c.script(s, args[1], sourcing)
 	case program == "false":
 		return Result{AlwaysFails: true}
@@ -162,6 +160,8 @@ func (c *Checker) command(s site, args []string) Result {
 
 // sourcing stands for the interpreter of a script that the running shell reads.
 const sourcing = "."
+
+func isSourcing(program string) bool { return program == "." || program == "source" }
 
 func (c *Checker) inline(s site, program, text string) Result {
 	parsed := shell.Parse(text)

@@ -39,9 +39,7 @@ func (c *Checker) noteWrites(code *code) {
 
 // noteArguments takes the files that a command is given, unless it only reads or runs them.
 func (c *Checker) noteArguments(args []string) {
-	for len(args) > 0 && shell.Wrapped(args) > 0 {
-		args = args[shell.Wrapped(args):]
-	}
+	args = shell.Unwrap(args, nil)
 	if len(args) == 0 || onlyReads(path.Base(args[0])) || shell.InlineScript(args) >= 0 {
 		return
 	}
@@ -50,7 +48,7 @@ func (c *Checker) noteArguments(args []string) {
 		read = args[:len(args)-1]
 	}
 	for i, arg := range args[1:] {
-		isSourced := i == 0 && (args[0] == "." || args[0] == "source")
+		isSourced := i == 0 && isSourcing(args[0])
 		if !slices.Contains(read, arg) && !isSourced {
 			c.noteName(arg)
 		}

@@ -151,9 +151,7 @@ func (r *reader) addCall(expression *syntax.CallExpr, statement *syntax.Stmt) {
 	call.Context = frame{statement, r.context}.inside(expression)
 	call.replaces = programOf(expression) == "exec" && len(words) < len(expression.Args)
 	call.Tested = uint(call.Start) < r.testedUntil
-	for _, word := range words {
-		call.Args = append(call.Args, r.unquote(word.Parts, false))
-	}
+	call.Args = r.unquoteAll(words)
 	for _, redirection := range statement.Redirs {
 		call.Redirected = append(call.Redirected, r.unquote(redirection.Word.Parts, false))
 	}

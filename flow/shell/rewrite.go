@@ -71,12 +71,9 @@ func Rewrite(script string, parsed Parsed, how Rewriting) (string, error) {
 	}
 	w.dispatcher = Quote(how.Dispatcher) + "${_flowrun_twin-}"
 	w.sourceVariable = fmt.Sprintf("_flowrun_%x", crc32.ChecksumIEEE([]byte(how.Name)))
-	syntax.Walk(file, func(node syntax.Node) bool {
-		if function, ok := node.(*syntax.FuncDecl); ok && function.Name != nil {
-			w.functions[function.Name.Value] = true
-		}
-		return true
-	})
+	for _, name := range parsed.Functions {
+		w.functions[name] = true
+	}
 	syntax.Walk(file, w.visit)
 	start := int(file.Stmts[0].Pos().Offset())
 	edits := append([]edit{{start, start, w.prelude()}}, w.edits...)
@@ -197,10 +194,7 @@ func (w *rewriter) visitCall(all []*syntax.Word) {
 	if len(words) > 2 && words[1].Lit() == "--" && IsBuiltIn(words[0].Lit()) {
 		words = slices.Concat(words[:1], words[2:])
 	}
-	args := make([]string, len(words))
-	for i, word := range words {
-		args[i] = w.unquote(word.Parts, false)
-	}
+	args := w.unquoteAll(words)
 	hasOperand := len(words) > 1 && !strings.HasPrefix(args[1], "-")
 	switch program := args[0]; {
 	case w.functions[program] && len(words) == len(all):

@@ -15,9 +15,6 @@ func IsShell(program string) bool {
 
 // InlineScript returns the index of the argument that is the script of "sh -c", or -1.
 func InlineScript(args []string) int {
-	if len(args) == 0 {
-		return -1
-	}
 	if in, ok := InvocationOf(args); ok && in.Inline {
 		return in.Operand
 	}
@@ -65,16 +62,6 @@ func after(args []string, flag string) string {
 		return args[i+1]
 	}
 	return ""
-}
-
-// InnerCommands returns the commands in the script of "sh -c", or nothing for any other command.
-// plain is as in Parsed.
-func InnerCommands(line []string) (commands [][]string, plain bool) {
-	parsed := ParseInline(line)
-	for _, call := range parsed.Calls {
-		commands = append(commands, call.Args)
-	}
-	return commands, parsed.Plain
 }
 
 // ParseInline parses the script of "sh -c". For any other command it finds nothing.

@@ -64,6 +64,22 @@ func Wrapped(args []string) int {
 	return -1
 }
 
+// Unwrap returns the command behind any number of wrappers. visit, if not nil, is given the words of each wrapper,
+// outermost first, and the command that it starts.
+func Unwrap(args []string, visit func(wrapper, command []string)) []string {
+	for len(args) > 0 {
+		at := Wrapped(args)
+		if at < 0 {
+			break
+		}
+		if visit != nil {
+			visit(args[:at], args[at:])
+		}
+		args = args[at:]
+	}
+	return args
+}
+
 // IsWrapper reports whether Wrapped knows a program.
 func IsWrapper(program string) bool {
 	_, _, known := wrapperSyntax(path.Base(program))
@@ -92,7 +108,7 @@ type Invocation struct {
 // InvocationOf reads the options of a command line, and reports whether its program is a shell.
 func InvocationOf(args []string) (in Invocation, ok bool) {
 	in.Operand = -1
-	if !IsShell(args[0]) {
+	if len(args) == 0 || !IsShell(args[0]) {
 		return in, false
 	}
 	fromStdin := false

@@ -22,10 +22,7 @@ func (s Step) ScriptPrograms(scripts []*Script) (programs []string) {
 		parsed.Inherited = shared
 		for _, call := range parsed.Calls {
 			args := slices.Concat(strings.Fields(parsed.Glob(call.Args[0])), call.Args[1:])
-			for len(args) > 0 && shell.Wrapped(args) > 0 {
-				args = args[shell.Wrapped(args):]
-				args[0] = parsed.Glob(args[0])
-			}
+			args = shell.Unwrap(args, func(_, command []string) { command[0] = parsed.Glob(command[0]) })
 			programs = append(programs, shell.Programs(args)...)
 		}
 	}

@@ -172,16 +172,17 @@ func (s Executor) pretendCommand(
 	if stub.Automatic && s.Emulate != nil && len(l.Missing) == 0 && len(original) > 0 {
 		exit, _ = s.Emulate(ctx, log, original, l.Dir)
 	}
-	lines, _ := shell.InnerCommands(original)
-	if lines == nil && len(original) > 0 {
-		lines = [][]string{original}
+	calls := shell.ParseInline(original).Calls
+	if calls == nil && len(original) > 0 {
+		calls = []shell.Call{{Args: original}}
 	}
-	for _, args := range lines {
+	for _, inner := range calls {
+		args := inner.Args
 		if !shell.IsClient(args[0]) && (stub.Program.Text == "" || !stub.MatchesProgram(args[0])) {
 			continue
 		}
 		call := callIn(l, args)
-		if len(shell.QueryOf(args).Files) > 0 && len(lines) == 1 && len(local) == len(args) {
+		if len(shell.QueryOf(args).Files) > 0 && len(calls) == 1 && len(local) == len(args) {
 			// A file of SQL is read from where it is here.
 			call.SQL = callIn(l, append([]string{args[0]}, local[1:]...)).SQL
 		}

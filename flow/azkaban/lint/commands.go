@@ -153,7 +153,7 @@ func (l *flowLinter) checkArguments(j *job, entry *props.Entry, text string) boo
 	if !strings.HasSuffix(last.Bare, "\n") {
 		return true
 	}
-	quotedCode := last.Source != last.Bare && (azkaban.IsInterpreter(program) || isSQLClient(program))
+	quotedCode := last.Source != last.Bare && (azkaban.TakesCode(program) || isSQLClient(program))
 	if !quotedCode && !azkaban.IsRemoteShell(program) && inlineScript(azkaban.SplitCommand(text)) == "" {
 		namesFile := len(tokens) == 1 || shell.Script(azkaban.SplitCommand(text)) == last.Text
 		l.failIf(namesFile && j.failsWithCommand())(diag.RuleBadArgument, entry.ValuePos,
@@ -176,7 +176,7 @@ func readsStdin(args []string) bool {
 	case "cat", "sort", "uniq", "wc", "head", "tail":
 		return !slices.ContainsFunc(args[1:], func(arg string) bool { return len(arg) != 2 || arg[0] != '-' })
 	}
-	return len(args) == 1 && azkaban.IsShell(args[0])
+	return len(args) == 1 && shell.IsShell(args[0])
 }
 
 func (l *flowLinter) checkProgram(j *job, entry *props.Entry, args []string) {

@@ -103,11 +103,11 @@ func (l *flowLinter) checkClasspath(j *job, entry *props.Entry) {
 func (l *flowLinter) checkCommandPath(j *job, entry *props.Entry, args []string) {
 	if shell.InlineScript(args) >= 0 {
 		// A later command may come after one that changes folder or makes the file, or may not run at all.
-		commands, _ := shell.InnerCommands(args)
-		if len(commands) != 1 || len(commands[0]) == 0 {
+		calls := shell.ParseInline(args).Calls
+		if len(calls) != 1 {
 			return
 		}
-		args = commands[0]
+		args = calls[0].Args
 	}
 	for _, word := range []string{args[0], shell.Script(args)} {
 		if isOutside(j, word) {

@@ -1,7 +1,6 @@
 package lint
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -11,20 +10,10 @@ import (
 
 // This file reads the script of "sh -c".
 
-// isWrapper reports whether a program starts another that its arguments name.
-func isWrapper(program string) bool {
-	switch program {
-	case "sudo", "env", "nohup", "nice", "time", "timeout", "flock", "xargs", "find", "exec", "command":
-		return true
-	}
-	return false
-}
-
 // inlineScript returns the script of "sh -c", also after a wrapper such as sudo, or "".
 func inlineScript(args []string) string {
-	if len(args) > 0 && isWrapper(path.Base(args[0])) {
-		isShell := func(arg string) bool { return azkaban.IsShell(path.Base(arg)) }
-		args = args[max(slices.IndexFunc(args, isShell), 0):]
+	if len(args) > 0 && (shell.IsWrapper(args[0]) || args[0] == "exec" || args[0] == "command") {
+		args = args[max(slices.IndexFunc(args, shell.IsShell), 0):]
 	}
 	if i := shell.InlineScript(args); i >= 0 {
 		return args[i]
