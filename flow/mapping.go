@@ -24,28 +24,11 @@ func (m Mapping) Local(root string) string {
 	return filepath.ToSlash(m.To)
 }
 
-// LongestPrefix returns the mapping with the longest prefix of text, the first of equals, and the rest of text.
-// A prefix counts only in whole path elements, so /data is no prefix of /database:
-// the rest is empty, or starts with a slash or with one of stops.
-func LongestPrefix[M any](mappings []M, prefix func(M) string, text, stops string) (best M, rest string, found bool) {
-	for _, mapping := range mappings {
-		from := strings.TrimSuffix(prefix(mapping), "/")
-		after, ok := strings.CutPrefix(text, from)
-		if !ok || found && len(after) >= len(rest) {
-			continue
-		}
-		if endsPrefix(from, after, stops) {
-			best, rest, found = mapping, after, true
-		}
-	}
-	return best, rest, found
-}
-
 func endsPrefix(prefix, rest, stops string) bool {
 	return strings.HasPrefix(rest, "/") || prefix != "" && (rest == "" || strings.IndexByte(stops, rest[0]) >= 0)
 }
 
-// Prefixes is LongestPrefix for many texts: a look-up costs the same however many mappings there are.
+// Prefixes finds the mapping for a path. A look-up costs the same however many mappings there are.
 type Prefixes[M any] struct {
 	All []M
 	// first holds the place in All of each prefix, and sizes their lengths, longest first.
@@ -72,7 +55,14 @@ func ByServerPath(mappings []Mapping) Prefixes[Mapping] {
 	return NewPrefixes(mappings, func(m Mapping) string { return m.From })
 }
 
-// Longest gives what LongestPrefix would.
+// ByFolder indexes local folders, to find the one that holds a clean path with forward slashes.
+func ByFolder(dirs []string) Prefixes[string] {
+	return NewPrefixes(dirs, func(dir string) string { return filepath.ToSlash(filepath.Clean(dir)) })
+}
+
+// Longest returns the mapping with the longest prefix of text, the first of equals, and the rest of text.
+// A prefix counts only in whole path elements, so /data is no prefix of /database:
+// the rest is empty, or starts with a slash or with one of stops.
 func (p Prefixes[M]) Longest(text, stops string) (best M, rest string, found bool) {
 	i, rest, found := p.place(text, stops)
 	if found {
@@ -81,6 +71,13 @@ func (p Prefixes[M]) Longest(text, stops string) (best M, rest string, found boo
 	return best, rest, found
 }
 
+// Covers reports whether a path is one of the prefixes, or lies below one.
+func (p Prefixes[M]) Covers(name string) bool {
+	_, _, found := p.place(name, "")
+	return found
+}
+
+// place is Longest, but gives the mapping's index in All.
 func (p Prefixes[M]) place(text, stops string) (i int, rest string, found bool) {
 	for _, size := range p.sizes {
 		if size > len(text) || !endsPrefix(text[:size], text[size:], stops) {

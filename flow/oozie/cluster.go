@@ -66,34 +66,39 @@ type Mount struct {
 	shared bool
 }
 
-// Mounts are ordered so that, of two at one place, the first wins.
-type Mounts []Mount
+// Mounts finds the mount for a path. The zero value has none.
+type Mounts struct {
+	// inCluster leaves out the shared ones.
+	all, inCluster flow.Prefixes[Mount]
+}
+
+// NewMounts indexes a list in which, of two mounts at one place, the first wins.
+func NewMounts(list ...Mount) Mounts {
+	at := func(mount Mount) string { return string(mount.At) }
+	inCluster := slices.DeleteFunc(slices.Clone(list), func(mount Mount) bool { return mount.shared })
+	return Mounts{flow.NewPrefixes(list, at), flow.NewPrefixes(inCluster, at)}
+}
 
 // MountsOf puts each mapping at its place in the cluster.
 func MountsOf(mappings []flow.Mapping) Mounts {
-	mounts := make(Mounts, len(mappings))
+	list := make([]Mount, len(mappings))
 	for i, mapping := range mappings {
-		mounts[i] = Mount{At: ResolvePath(mapping.From, "/"), Mapping: mapping}
+		list[i] = Mount{At: ResolvePath(mapping.From, "/"), Mapping: mapping}
 	}
-	return mounts
+	return NewMounts(list...)
 }
 
 // InCluster returns the mounts on which actions work.
-func (m Mounts) InCluster() Mounts {
-	isShared := func(mount Mount) bool { return mount.shared }
-	if !slices.ContainsFunc(m, isShared) {
-		return m
-	}
-	return slices.DeleteFunc(slices.Clone(m), isShared)
-}
+func (m Mounts) InCluster() []Mount { return m.inCluster.All }
+
+// Covers reports whether Find has a mount for p.
+func (m Mounts) Covers(p Path) bool { return m.inCluster.Covers(string(p)) }
 
 // Find returns the deepest mount that holds p, and the path inside it, which is "." for the mount itself.
-func (m Mounts) Find(p Path) (mount Mount, inside string, found bool) {
-	return m.InCluster().deepest(p)
-}
+func (m Mounts) Find(p Path) (mount Mount, inside string, found bool) { return deepest(m.inCluster, p) }
 
-func (m Mounts) deepest(p Path) (mount Mount, inside string, found bool) {
-	mount, rest, found := flow.LongestPrefix(m, func(mount Mount) string { return string(mount.At) }, string(p), "")
+func deepest(mounts flow.Prefixes[Mount], p Path) (mount Mount, inside string, found bool) {
+	mount, rest, found := mounts.Longest(string(p), "")
 	if !found {
 		return mount, "", false
 	}
@@ -104,7 +109,7 @@ func (m Mounts) deepest(p Path) (mount Mount, inside string, found bool) {
 func (m Mounts) projectFile(p Path) (string, bool) {
 	mount, inside, found := m.Find(p)
 	if !found {
-		mount, inside, found = m.deepest(p)
+		mount, inside, found = deepest(m.all, p)
 	}
 	return path.Join(mount.To, inside), found && (mount.InProject || mount.shared)
 }
@@ -115,5 +120,8 @@ func (m Mounts) with(dir Path, folder string) Mounts {
 	for folder != "." && dir.Dir() != "/" && dir.Base() == path.Base(folder) {
 		dir, folder = dir.Dir(), path.Dir(folder)
 	}
-	return append(slices.Clip(m), Mount{At: dir, Mapping: flow.Mapping{To: folder, InProject: true}})
+	return m.add(Mount{At: dir, Mapping: flow.Mapping{To: folder, InProject: true}})
 }
+
+// add leaves m as it is, and returns a copy with one more mount.
+func (m Mounts) add(mount Mount) Mounts { return NewMounts(append(slices.Clip(m.all.All), mount)...) }

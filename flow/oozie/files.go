@@ -218,7 +218,7 @@ func (f *files) locate(appPath Path, root string, mounts Mounts, near string, gu
 		return found, true
 	}
 	target := definitionAt(appPath, root)
-	if _, _, mounted := mounts.Find(target); mounted && !guess {
+	if mounts.Covers(target) && !guess {
 		return located{}, false
 	}
 	if found, ok := f.locateByEnding(target, root, mounts); ok {

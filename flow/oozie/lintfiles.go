@@ -58,7 +58,7 @@ func (t *linter) checkShippedFiles(r *resolver) {
 			continue
 		}
 		own, hasOwn := t.ownFile(file.Path.Base())
-		_, _, mounted := t.job.Mounts.Find(file.Path)
+		mounted := t.job.Mounts.Covers(file.Path)
 		switch {
 		case inProject && hasOwn:
 			t.Warn(diag.RuleMissingScript, file.Pos, "the application has no %s", name).

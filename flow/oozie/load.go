@@ -169,12 +169,14 @@ func (l *loader) loadAlone(file string, c conf.Conf) {
 
 // loadAt loads a definition whose file is known, as if it were at the target's path.
 func (l *loader) loadAt(file string, t target, c conf.Conf) {
-	dir := ResolvePath(t.appPath, home(c))
-	if path.Ext(string(dir)) == ".xml" {
-		dir = dir.Dir()
-	}
 	l.beginEntry(file, c)
-	l.loadTarget(t, c, MountsOf(l.Paths).with(dir, path.Dir(file)))
+	l.loadTarget(t, c, l.mountFolderOf(file, t, c))
+}
+
+// mountFolderOf returns the user's mounts, and one that puts the folder of a file at the target's path.
+func (l *loader) mountFolderOf(file string, t target, c conf.Conf) Mounts {
+	dir := definitionAt(ResolvePath(t.appPath, home(c)), t.root).Dir()
+	return MountsOf(l.Paths).with(dir, path.Dir(file))
 }
 
 // beginEntry makes file the entry, so that a workflow that an earlier entry reached too gets a flow of its own.
@@ -201,11 +203,7 @@ func (l *loader) loadSubmission(file string) {
 	found, ok := l.locateTarget(file, t, c)
 	if !ok {
 		// Mount the properties' folder at the application path, so that its definition is read whatever it holds.
-		appPath := ResolvePath(t.appPath, home(c))
-		if path.Ext(string(appPath)) == ".xml" {
-			appPath = appPath.Dir()
-		}
-		found.mounts = MountsOf(l.Paths).with(appPath, path.Dir(file))
+		found.mounts = l.mountFolderOf(file, t, c)
 	}
 	exists := l.loadTarget(t, c, found.mounts)
 	lacked := slices.IndexFunc(l.Supplied, func(name string) bool { return strings.Contains(t.appPath, "${"+name+"}") })
@@ -314,7 +312,8 @@ func (l *loader) loadCoordinator(root *xmltree.Element, name string, c conf.Conf
 	}
 	l.visit(coordinator.AppPath, rootWorkflow, found)
 	// The workflow's own mount goes first, as a guess may have put it where the coordinator's folder is.
-	schedule.Mounts = slices.Concat(found.mounts[len(parent.mounts):], parent.mounts)
+	inherited := parent.mounts.all.All
+	schedule.Mounts = NewMounts(slices.Concat(found.mounts.all.All[len(inherited):], inherited)...)
 	l.afterSubmission(func() {
 		submission := schedule.Submission(coordinator.AppPath, coordinator.SampleConfig())
 		schedule.Flow = l.loadWorkflow(submission, slices.Concat(needs, coordinator.Needs))

@@ -37,8 +37,7 @@ func (f *files) fromProject(local string) string {
 
 // mayBeShared reports whether p is left to the repository, as neither the project nor a mapping holds it.
 func (f *files) mayBeShared(p Path, mounts Mounts) bool {
-	_, _, mounted := mounts.Find(p)
-	return f.repository != nil && !mounted
+	return f.repository != nil && !mounts.Covers(p)
 }
 
 // beside returns the file or folder that lies to an application in the repository as p does in the cluster.
@@ -47,7 +46,7 @@ func (f *files) beside(p Path, mounts Mounts) (name string, found bool) {
 	if !f.mayBeShared(p, mounts) {
 		return "", false
 	}
-	for _, mount := range slices.Backward(mounts) {
+	for _, mount := range slices.Backward(mounts.all.All) {
 		if !mount.InProject && !mount.shared {
 			continue
 		}
@@ -95,8 +94,8 @@ func (f *files) locateShared(name string, target Path, root string, mounts Mount
 	}
 	d.shared = true
 	mount := Mount{At: target.Dir(), Mapping: flow.Mapping{To: path.Dir(name)}, shared: true}
-	if !slices.Contains(mounts, mount) {
-		mounts = append(slices.Clip(mounts), mount)
+	if !slices.Contains(mounts.all.All, mount) {
+		mounts = mounts.add(mount)
 	}
 	return located{d, target.Dir(), mounts}, true
 }

@@ -113,9 +113,9 @@ func (r *resolver) sparkApplication() string {
 	jar := r.body.Child("jar")
 	first, _, _ := strings.Cut(jar.Text(), ",")
 	r.checkSparkJar(first, jar.TextPos())
-	_, _, mounted := r.job.Mounts.Find(ResolvePath(first, r.job.Dir))
-	_, shared := r.job.sharedFile(ResolvePath(first, r.job.Dir))
-	if (mounted || shared) && !ParseURI(first).IsRelative() {
+	at := ResolvePath(first, r.job.Dir)
+	_, shared := r.job.sharedFile(at)
+	if (r.job.Mounts.Covers(at) || shared) && !ParseURI(first).IsRelative() {
 		return r.stage(first, jar)
 	}
 	return first

@@ -14,7 +14,7 @@ import (
 // noteMissing reports a definition that was not found, and lists it if it may be on the cluster.
 func (l *loader) noteMissing(kind, appPath string, at diag.Pos, c conf.Conf, mounts Mounts) {
 	target := ResolvePath(appPath, home(c))
-	if _, _, mounted := mounts.Find(target); mounted && !isUnresolved(appPath) {
+	if mounts.Covers(target) && !isUnresolved(appPath) {
 		if l.files.hasBuild(at.File) {
 			const message = "the %s at %s is not checked, because it is not in the application; the build may add it"
 			l.Warn(diag.RuleNotChecked, at, message, kind, appPath).WithHelp("validate the output of the build")
@@ -51,8 +51,7 @@ func (l *loader) notChecked(kind, written string, target Path, at diag.Pos, moun
 // checkReachable reports the scripts of an action that neither the repository nor a mapped folder holds.
 func (t *linter) checkReachable(r *resolver) {
 	for _, file := range r.Files {
-		_, _, mounted := t.job.Mounts.Find(file.Path)
-		if mounted || !scripts.IsSource(file.Path.Base()) || isUnresolved(string(file.Path)) {
+		if t.job.Mounts.Covers(file.Path) || !scripts.IsSource(file.Path.Base()) || isUnresolved(string(file.Path)) {
 			continue
 		}
 		_, found := t.job.projectFile(file.Path)

@@ -1,6 +1,7 @@
 package scripts
 
 import (
+	"cmp"
 	"os"
 	"path"
 	"path/filepath"
@@ -51,17 +52,32 @@ func join(dir, word string) string {
 	return path.Join(dir, word)
 }
 
+// fromRoot is join, but gives a path below root without that. It returns "" for one that leads above the root.
+func fromRoot(root, dir, word string) string {
+	name := join(dir, word)
+	if rest, inRoot := strings.CutPrefix(name, root+"/"); inRoot && root != "" {
+		return rest
+	}
+	if name == ".." || strings.HasPrefix(name, "../") {
+		return ""
+	}
+	return name
+}
+
+// ProjectPath turns a word of a job that starts in dir into a path in the project, if it leads to one.
+func (c *Checker) ProjectPath(dir, word string) (name string, inside bool) {
+	name = fromRoot(c.root, cmp.Or(dir, "."), word)
+	return name, name != "" && !path.IsAbs(name)
+}
+
 func (c *Checker) locate(s site, word string) place {
 	root := c.root
 	if s.staged != nil {
 		root = ownRoot
 	}
-	name := join(s.dir, word)
-	if rest, inRoot := strings.CutPrefix(name, root+"/"); inRoot && root != "" {
-		name = rest
-	}
+	name := fromRoot(root, s.dir, word)
 	switch {
-	case name == "" || name == ".." || strings.HasPrefix(name, "../"):
+	case name == "":
 		return place{}
 	case path.IsAbs(name):
 		return c.locateMapped(name)

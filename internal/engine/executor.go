@@ -33,7 +33,7 @@ func (p *Project) Executor(
 }
 
 // OwnFolders returns the local folders whose files the user provides: the one that jobs work in, and the mapped ones.
-func (p *Project) OwnFolders(request Request) []string {
+func (p *Project) OwnFolders(request Request) flow.Prefixes[string] {
 	dirs := []string{request.Root}
 	for _, mapping := range p.Paths {
 		// The root is mapped for the cluster's files, and has no programs.
@@ -41,7 +41,7 @@ func (p *Project) OwnFolders(request Request) []string {
 			dirs = append(dirs, mapping.Local(request.Root))
 		}
 	}
-	return dirs
+	return flow.ByFolder(dirs)
 }
 
 // StandInsDir returns where a run keeps its stand-ins while it goes on.

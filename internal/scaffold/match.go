@@ -17,9 +17,7 @@ type matcher struct {
 	files *index
 	// dir is the project's folder, and given are the mappings that it has already.
 	dir   string
-	given []flow.Mapping
-	// givenByPath indexes them without the cluster's address.
-	givenByPath flow.Prefixes[flow.Mapping]
+	given flow.Prefixes[flow.Mapping]
 	// found holds the best matches of each reference that was looked for.
 	found map[reference][]string
 	// folders holds the matches of the folders that are needed whole. The files found below them count too.
@@ -55,12 +53,14 @@ func (m *matcher) isLocal(r reference) bool {
 // isOwn reports whether a local path is the user's, and not this machine's.
 func (m *matcher) isOwn(local string) bool {
 	return localfs.StartsWith(local, m.files.root) ||
-		slices.ContainsFunc(m.given, func(given flow.Mapping) bool { return localfs.StartsWith(local, given.To) })
+		slices.ContainsFunc(m.given.All, func(g flow.Mapping) bool { return localfs.StartsWith(local, g.To) })
 }
+
+func plainServerPath(m flow.Mapping) string { return clusterAddress().ReplaceAllString(m.From, "") }
 
 // mappedTo returns the stand-in that the project's settings give a path already.
 func (m *matcher) mappedTo(name string) (local string, mapped bool) {
-	given, rest, mapped := m.givenByPath.Longest(name, "")
+	given, rest, mapped := m.given.Longest(name, "")
 	return given.Local(m.dir) + rest, mapped
 }
 

@@ -45,11 +45,9 @@ type Choice struct {
 func Prepare(project *engine.Project, request engine.Request, skip []string) (Draft, error) {
 	dir := localfs.Resolve(project.Source.Root)
 	top := searchRoot(dir)
-	plainPath := func(given flow.Mapping) string { return clusterAddress().ReplaceAllString(given.From, "") }
 	m := &matcher{
 		files: &index{root: top, exclude: project.Config.Exclude, skip: skip},
-		dir:   dir, given: project.Paths, givenByPath: flow.NewPrefixes(project.Paths, plainPath),
-		found: map[reference][]string{},
+		dir:   dir, given: flow.NewPrefixes(project.Paths, plainServerPath), found: map[reference][]string{},
 	}
 	// What a mapping leads to, a script or a sub-workflow, may name further paths.
 	var mappings []config.Path

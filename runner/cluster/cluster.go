@@ -36,7 +36,7 @@ type Cluster struct {
 
 // WithMounts returns the cluster as one application sees it.
 func (c Cluster) WithMounts(mounts oozie.Mounts) Cluster {
-	c.mounts = mounts.InCluster()
+	c.mounts = mounts
 	return c
 }
 
@@ -62,10 +62,8 @@ func (c Cluster) Local(p oozie.Path) string {
 }
 
 func (c Cluster) exists(p oozie.Path) bool {
-	if c.StandIn == "" {
-		if _, _, mounted := c.mounts.Find(p); !mounted {
-			return false
-		}
+	if c.StandIn == "" && !c.IsMounted(p) {
+		return false
 	}
 	_, err := os.Stat(c.Local(p))
 	return err == nil || c.isImplied(p)
@@ -79,7 +77,7 @@ func (c Cluster) isImplied(p oozie.Path) bool {
 
 func (c Cluster) holdsMount(p oozie.Path) bool {
 	isBelow := func(mount oozie.Mount) bool { return strings.HasPrefix(string(mount.At), string(p)+"/") }
-	return p == "/" || slices.ContainsFunc(c.mounts, isBelow)
+	return p == "/" || slices.ContainsFunc(c.mounts.InCluster(), isBelow)
 }
 
 // boundary returns the real folder within which a change to p must stay, and p's path in there.
@@ -166,7 +164,4 @@ func (c Cluster) Stat(pattern oozie.Path, literal bool) ([]oozie.FileInfo, error
 }
 
 // IsMounted reports whether a path is in the project or in a mapped folder.
-func (c Cluster) IsMounted(p oozie.Path) bool {
-	_, _, mounted := c.mounts.Find(p)
-	return mounted
-}
+func (c Cluster) IsMounted(p oozie.Path) bool { return c.mounts.Covers(p) }

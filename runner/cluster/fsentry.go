@@ -259,7 +259,7 @@ func (s *fsShell) clusterEntry(text string) entry {
 		s.cluster.given = append(s.cluster.given, e.root)
 	}
 	e = e.lookAt(e.root.Join(string(oozie.ResolvePath(written.Path, s.home))), text)
-	if _, _, mapped := s.cluster.mounts.Find(e.at); system.Scheme == "file" && !mapped {
+	if system.Scheme == "file" && !s.cluster.IsMounted(e.at) {
 		s.warn("flowrun keeps " + e.uri() + " in the stand-in cluster, as it is not mapped")
 	}
 	return e
@@ -300,14 +300,14 @@ func (c Cluster) mountLocal(name string) (Cluster, oozie.Path) {
 	c.given = nil
 	if inside, found := localfs.Inside(name, c.Scratch); found {
 		c.StandIn = c.Scratch
-		return c.WithMounts(nil), oozie.Path("/").Join(filepath.ToSlash(inside))
+		return c.WithMounts(oozie.Mounts{}), oozie.Path("/").Join(filepath.ToSlash(inside))
 	}
 	project := oozie.Mount{At: localRoot.Join(c.Root), Mapping: flow.Mapping{To: ".", InProject: true}}
-	for _, mount := range slices.Concat(oozie.Mounts{project}, c.mounts) {
+	for _, mount := range slices.Concat([]oozie.Mount{project}, c.mounts.InCluster()) {
 		if inside, found := localfs.Inside(name, mount.Local(c.Root)); found {
-			return c.WithMounts(oozie.Mounts{mount}), mount.At.Join(filepath.ToSlash(inside))
+			return c.WithMounts(oozie.NewMounts(mount)), mount.At.Join(filepath.ToSlash(inside))
 		}
 	}
 	machine := oozie.Mount{At: localRoot, Mapping: flow.Mapping{To: "/"}}
-	return c.WithMounts(oozie.Mounts{machine}), localRoot.Join(filepath.ToSlash(name))
+	return c.WithMounts(oozie.NewMounts(machine)), localRoot.Join(filepath.ToSlash(name))
 }

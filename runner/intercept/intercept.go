@@ -59,7 +59,7 @@ func New(settings Settings, next runner.Executor) *Executor {
 	e := &Executor{Settings: settings, Next: next, paths: newPaths(settings), binaries: map[string]bool{}}
 	e.folder = sync.OnceValues(func() (*folder, error) {
 		e.started.Store(true)
-		return openFolder(filepath.Join(e.Dir, FolderName), e.standIns(), e.paths.aliases, e.serve)
+		return openFolder(filepath.Join(e.Dir, FolderName), e.standIns(), e.paths.aliases.All, e.serve)
 	})
 	e.gnuDate = sync.OnceValues(func() (string, error) { return gnudate.Find(e.Stubs.Prerequisites.Path) })
 	e.installed = sync.OnceValue(e.installedStubbed)

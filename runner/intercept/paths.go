@@ -21,12 +21,12 @@ type paths struct {
 	root string
 	// aliases lead from a local folder with a space in its path to a link without one. The server's path has none,
 	// so a script need not quote it.
-	aliases []flow.Mapping
+	aliases flow.Prefixes[flow.Mapping]
 }
 
 func newPaths(s Settings) paths {
 	p := paths{root: s.Substitutions.Root}
-	var mappings []flow.Mapping
+	var mappings, aliases []flow.Mapping
 	own := []string{s.Dir, p.root}
 	for _, mapping := range s.Substitutions.Paths.All {
 		// A stand-in for the root is the cluster's. In a script it would also take /dev/null and /bin/sh.
@@ -34,32 +34,34 @@ func newPaths(s Settings) paths {
 			local := mapping.Local(p.root)
 			mappings = append(mappings, flow.Mapping{From: strings.TrimSuffix(mapping.From, "/"), To: local})
 			own = append(own, local)
-			p.addAlias(local, filepath.Join(s.Dir, FolderName))
+			aliases = addAlias(aliases, local, filepath.Join(s.Dir, FolderName))
 		}
 	}
 	p.byServer = flow.ByServerPath(mappings)
-	p.byLocal = flow.NewPrefixes(mappings, localSide)
-	p.own = flow.NewPrefixes(own, func(dir string) string { return dir })
+	p.byLocal = flow.NewPrefixes(mappings, func(m flow.Mapping) string { return m.To })
+	p.own = flow.ByFolder(own)
+	p.aliases = flow.NewPrefixes(aliases, func(alias flow.Mapping) string { return alias.From })
 	return p
 }
 
 // addAlias takes as little of the path as it can, so that .. still leads where it did.
-func (p *paths) addAlias(local, linksDir string) {
+func addAlias(aliases []flow.Mapping, local, linksDir string) []flow.Mapping {
 	space := strings.LastIndexByte(local, ' ')
 	if space < 0 || strings.Contains(linksDir, " ") {
-		return
+		return aliases
 	}
 	end := space + strings.IndexByte(local[space:]+"/", '/')
 	name := strings.ReplaceAll(filepath.Base(local[:end]), " ", "_")
-	link := filepath.Join(linksDir, fmt.Sprintf("link%d-%s", len(p.aliases)+1, name))
-	if !slices.ContainsFunc(p.aliases, func(alias flow.Mapping) bool { return alias.From == local[:end] }) {
-		p.aliases = append(p.aliases, flow.Mapping{From: local[:end], To: link})
+	link := filepath.Join(linksDir, fmt.Sprintf("link%d-%s", len(aliases)+1, name))
+	if slices.ContainsFunc(aliases, func(alias flow.Mapping) bool { return alias.From == local[:end] }) {
+		return aliases
 	}
+	return append(aliases, flow.Mapping{From: local[:end], To: link})
 }
 
 // forScript returns a local path as a script is to see it.
 func (p paths) forScript(local string) string {
-	if alias, rest, found := flow.LongestPrefix(p.aliases, serverSide, local, ""); found {
+	if alias, rest, found := p.aliases.Longest(local, ""); found {
 		return alias.To + rest
 	}
 	return local
@@ -67,15 +69,11 @@ func (p paths) forScript(local string) string {
 
 // withoutAliases undoes forScript wherever it stands in a text.
 func (p paths) withoutAliases(text string) string {
-	for _, alias := range p.aliases {
+	for _, alias := range p.aliases.All {
 		text = strings.ReplaceAll(text, alias.To, alias.From)
 	}
 	return text
 }
-
-func serverSide(m flow.Mapping) string { return m.From }
-
-func localSide(m flow.Mapping) string { return m.To }
 
 // mapPrefix returns the local path for the first length bytes of text, as a script is to see it.
 func (p paths) mapPrefix(text string) (local string, length int) {
@@ -115,8 +113,7 @@ func (p paths) toServer(text string) string {
 
 // isMapped reports whether a local path stands in for one of the server.
 func (p paths) isMapped(local string) bool {
-	_, _, found := p.byLocal.Longest(filepath.Clean(p.withoutAliases(local)), "")
-	return found
+	return p.byLocal.Covers(filepath.Clean(p.withoutAliases(local)))
 }
 
 // isUsers reports whether a file is one that the user provides, and that no stub may cover for.

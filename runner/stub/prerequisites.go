@@ -24,7 +24,7 @@ type Prerequisites struct {
 	// Placeholder counts as missing while nothing is behind it.
 	Placeholder Placeholder
 	// Own are the folders in which the user provides the files: the project's, and the mapped ones.
-	Own []string
+	Own flow.Prefixes[string]
 	// Exists, if set, answers for files in place of the disk, when it knows them.
 	Exists func(name string) (exists, known bool)
 	// Found, if set, remembers the programs that were looked up. It is not for concurrent use.
@@ -75,9 +75,8 @@ func (p Prerequisites) FirstMissing(l flow.Launch) Missing {
 // isUsers leaves out jars and class paths, which a build may add.
 func (p Prerequisites) isUsers(need shell.Need) bool {
 	name := need.Names[0]
-	isOwn := func(dir string) bool { return localfs.StartsWith(name, dir) }
 	return (need.Kind == shell.NeedsScript || need.Kind == shell.NeedsProgram) &&
-		(!localfs.IsAbs(name) || slices.ContainsFunc(p.Own, isOwn))
+		(!localfs.IsAbs(name) || p.Own.Covers(path.Clean(filepath.ToSlash(name))))
 }
 
 func (p Prerequisites) has(l flow.Launch, need shell.Need) bool {

@@ -209,7 +209,7 @@ func (l *flowLinter) checkProgram(j *job, entry *props.Entry, args []string) {
 
 // startOf returns the words that start a file of the project, which has lost its execute bit in the upload.
 func (l *flowLinter) startOf(j *job, word string) string {
-	name, _ := l.projectPath(j, word)
+	name, _ := l.scripts.ProjectPath(j.definition.Dir, word)
 	if rest, below := strings.CutPrefix(word, j.Dir+"/"); below {
 		word = "./" + rest
 	}

@@ -116,9 +116,12 @@ func (l *flowLinter) checkCommandPath(j *job, entry *props.Entry, args []string)
 	}
 }
 
+// inDefaultDir reports whether the job starts in the folder of its own file.
+func (j *job) inDefaultDir() bool { return j.Dir == path.Join(lintRoot, j.definition.Dir) }
+
 // isOutside reports whether a path starts in the run's folder and leaves it.
 func isOutside(j *job, word string) bool {
-	if j.Dir != path.Join(lintRoot, j.definition.Dir) || strings.ContainsAny(word, "$~:") {
+	if !j.inDefaultDir() || strings.ContainsAny(word, "$~:") {
 		return false
 	}
 	name, inRoot := strings.CutPrefix(word, lintRoot+"/")
@@ -137,10 +140,9 @@ func (l *flowLinter) lacks(j *job, word string) bool {
 	if path.Ext(word) == "" && (len(j.node.Parents) > 0 || j.node.Outer != nil) && !isOutside(j, word) {
 		return false
 	}
-	name, inside := l.projectPath(j, word)
+	name, inside := l.scripts.ProjectPath(j.definition.Dir, word)
 	_, exists := l.tree.Stat(name)
-	inDefaultDir := j.Dir == path.Join(lintRoot, j.definition.Dir)
-	return isOutside(j, word) || inside && inDefaultDir && !exists && name != "."
+	return isOutside(j, word) || inside && j.inDefaultDir() && !exists && name != "."
 }
 
 func (l *flowLinter) checkNeededFile(j *job, entry *props.Entry, word string) {
@@ -156,7 +158,7 @@ func (l *flowLinter) checkNeededFile(j *job, entry *props.Entry, word string) {
 		return
 	}
 	// A build may still add the file to a folder, but not to a zip.
-	name, _ := l.projectPath(j, word)
+	name, _ := l.scripts.ProjectPath(j.definition.Dir, word)
 	l.failIf(l.tree.Zip && j.failsWithCommand())(diag.RuleMissingScript, pos,
 		"there is no %s for the %s of job %q", strings.TrimPrefix(word, j.Dir+"/"), entry.Key, j.node.Name).
 		WithHelp("%s", l.scripts.MissingHelp(j.definition.Dir, name))

@@ -2,7 +2,6 @@ package lint
 
 import (
 	"cmp"
-	"path"
 	"strings"
 
 	"flowrun/flow"
@@ -14,21 +13,8 @@ import (
 
 // This file hands a job's commands to the checks of scripts.
 
-// projectPath turns a word of a command into a path in the project, if it leads to one.
-func (l *flowLinter) projectPath(j *job, word string) (name string, inside bool) {
-	switch rest, inRoot := strings.CutPrefix(word, lintRoot+"/"); {
-	case inRoot:
-		name = path.Clean(rest)
-	case path.IsAbs(word):
-		return "", false
-	default:
-		name = path.Join(j.definition.Dir, word)
-	}
-	return name, !strings.HasPrefix(name, "../") && !strings.ContainsAny(word, "$~*:")
-}
-
 func (l *flowLinter) projectFile(j *job, word string) (flow.File, bool) {
-	name, inside := l.projectPath(j, word)
+	name, inside := l.scripts.ProjectPath(j.definition.Dir, word)
 	if !inside {
 		return flow.File{}, false
 	}
