@@ -180,8 +180,10 @@ func (l *flowLinter) checkReferences(j *job) {
 		case !l.project.Release.Has(azkaban.BuiltInBehaviour(name)):
 			l.reportMissingBuiltIn(name, entry)
 		default:
-			j.facts.needs = append(j.facts.needs, name)
-			l.checkUndefined(j, name, entry)
+			mayBeParameter := l.checkUndefined(j, name, entry)
+			if mayBeParameter {
+				j.facts.needs = append(j.facts.needs, name)
+			}
 		}
 		l.checkOutputDelivery(j, name, entry, producers)
 	}
@@ -191,7 +193,8 @@ func (l *flowLinter) checkReferences(j *job) {
 	}
 }
 
-func (l *flowLinter) checkUndefined(j *job, name string, entry *props.Entry) {
+// checkUndefined returns false for a name that is surely a mistake, so that no one is told to pass it.
+func (l *flowLinter) checkUndefined(j *job, name string, entry *props.Entry) (mayBeParameter bool) {
 	pos := l.at(entry, "${"+name+"}")
 	inEnv := j.stack.Lookup("env."+name) != nil && entry.Key != "env."+name
 	switch {
@@ -205,11 +208,13 @@ func (l *flowLinter) checkUndefined(j *job, name string, entry *props.Entry) {
 		l.failIf(certain && j.runs())(diag.RuleShellVariable, pos,
 			"the server resolves ${%s} itself and never reads environment variables, so the job fails", name).
 			WithHelp("write $%s, without braces, inside sh -c '...' or in a script", name)
+		return !certain
 	case j.definition.Own.Lookup(name) != nil:
 		l.failIf(j.runs() && !l.project.Server.EagerParams)(diag.RuleBadReference, pos,
 			"%q is null in this job, so ${%[1]s} is undefined, and no parameter can override that", name).
 			WithNote(j.definition.Own.Lookup(name).KeyPos, "set to null here").
 			WithHelp(`write "" for an empty value, or remove the key to make it a parameter`)
+		return l.project.Server.EagerParams
 	case strings.HasPrefix(name, "azkaban."):
 		var builtIns []string
 		for other := range j.stack.WithPrefix("azkaban.") {
@@ -217,8 +222,10 @@ func (l *flowLinter) checkUndefined(j *job, name string, entry *props.Entry) {
 		}
 		if hint := phrase.DidYouMean(name, builtIns); hint != "" {
 			l.failIf(j.runs())(diag.RuleBadReference, pos, "the server has no built-in %q%s", name, hint)
+			return false
 		}
 	}
+	return true
 }
 
 func isOnlyInEnvironment(name string) bool {
