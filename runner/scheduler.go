@@ -45,6 +45,12 @@ type Task struct {
 	Prepare func() *Work
 }
 
+// WithWork returns a copy of the task that is prepared already, for one executor to hand to the next.
+func (t Task) WithWork(work *Work) *Task {
+	t.Prepare = func() *Work { return work }
+	return &t
+}
+
 // Work is a job ready to be carried out, shown or stubbed.
 type Work struct {
 	flow.Launch

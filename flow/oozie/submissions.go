@@ -173,10 +173,7 @@ func (l *loader) readSubmission(file string) ([]props.Entry, bool) {
 		return nil, false
 	}
 	parsed := props.Parse(file, content)
-	for _, pos := range parsed.BadEscapes {
-		l.Refuse(diag.RuleSyntax, pos, `malformed \u escape: four hexadecimal digits must follow`).
-			WithHelp(`a backslash starts an escape; in a path write \\ or /`)
-	}
+	parsed.RefuseBadEscapes(l.Findings)
 	for _, pos := range parsed.NotUTF8 {
 		l.Warn(diag.RuleServerEncoding, pos, "this key or value is not UTF-8, so the server garbles it").
 			WithHelp("if the file is GBK or another encoding, save it as UTF-8")

@@ -25,6 +25,14 @@ type File struct {
 	NotUTF8 []diag.Pos
 }
 
+// RefuseBadEscapes adds a finding for each of BadEscapes.
+func (f File) RefuseBadEscapes(findings *diag.Findings) {
+	for _, pos := range f.BadEscapes {
+		findings.Refuse(diag.RuleSyntax, pos, `malformed \u escape: four hexadecimal digits must follow`).
+			WithHelp(`a backslash starts an escape; in a path write \\ or /`)
+	}
+}
+
 // Parse reads the syntax of java.util.Properties from UTF-8 text. Comments may be in any encoding.
 func Parse(name, text string) File {
 	var file File

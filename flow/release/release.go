@@ -84,9 +84,6 @@ func (b Behaviour) Before(major, minor, patch int) Behaviour {
 // Unreleased is a behaviour that only master has.
 func Unreleased() Behaviour { return Behaviour{first: master} }
 
-// Released is a behaviour of every release, which master has dropped.
-func Released() Behaviour { return Behaviour{gone: master} }
-
 // First names the first release with the behaviour.
 func (b Behaviour) First() string { return b.first.String() }
 

@@ -25,7 +25,7 @@ func TestHas(t *testing.T) {
 		{Before(5, 0, 0), "4.0.0 4.3.1", "5.0.0 master"},
 		{Since(4, 3, 0).Before(4, 3, 1), "4.3.0", "4.2.0 4.3.1 master"},
 		{Unreleased(), "master", "5.2.1"},
-		{Released(), "4.0.0 5.2.1", "master"},
+		{Behaviour{gone: master}, "4.0.0 5.2.1", "master"},
 	} {
 		for want, versions := range map[bool]string{true: row.has, false: row.lacks} {
 			for version := range strings.FieldsSeq(versions) {
@@ -58,7 +58,7 @@ func TestHint(t *testing.T) {
 		"Oozie before 5.0.0 differs": Before(5, 0, 0),
 		"Oozie 4.3.0 differs":        Since(4, 3, 0).Before(4, 3, 1),
 		"Oozie master differs":       Unreleased(),
-		"Oozie master differs here":  Released(),
+		"Oozie master differs here":  {gone: master},
 	} {
 		if got := testEngine().Release(Version{}).Hint(behaviour); !strings.HasPrefix(got, want) {
 			t.Errorf("Hint = %q, want %q", got, want)

@@ -48,7 +48,7 @@ func (n NamedFiles) addWords(words []string) {
 	}
 }
 
-// Has goes by base name.
+// Has reports whether a file of the same base name was named.
 func (n NamedFiles) Has(file string) bool { return n[path.Base(file)] }
 
 // Needs lists what a command line is sure to need. A name with a variable in it is left out.

@@ -42,7 +42,7 @@ type Rewriting struct {
 // PathEdges are the characters at which a path can start or end inside a longer word.
 const PathEdges = " \t\n=:,;'\"()<>|&@#"
 
-// BashSuffix follows the dispatcher's name in that of its twin, which passes on the functions that bash exports.
+// BashSuffix follows the dispatcher's name in that of its bash version, which passes on exported functions.
 const BashSuffix = "bash"
 
 // dispatchFunction is for a program that is known only at run time, and so may be a function or a built-in.

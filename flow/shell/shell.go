@@ -1,4 +1,4 @@
-// Package shell finds the programs and files that a command line uses, and quotes text for a shell.
+// Package shell finds the programs and files that a command line or script uses, rewrites scripts, and quotes text.
 package shell
 
 import (

@@ -89,7 +89,7 @@ func (s *fsShell) rmdir() error {
 		case e.on.outlastsRun(e.at) || e.info == nil:
 			return s.remove(e)
 		}
-		// This spares what another call has put there meanwhile.
+		// Unlike remove, this keeps what another call has put there meanwhile.
 		return andThen(e.checkRemovable(), func() error { return e.fail(os.Remove(e.local())) })
 	}))
 }
@@ -116,14 +116,14 @@ func moveError(source, target entry, err error) error {
 }
 
 // withinCluster is transfer for two ends in the cluster.
-func (s *fsShell) withinCluster(carry func(source, target entry) error) error {
+func (s *fsShell) withinCluster(send func(source, target entry) error) error {
 	operands, last := s.split()
 	destination, err := s.destination(last)
 	if err != nil {
 		return err
 	}
 	sources, err := s.expandAll(operands)
-	return andThen(err, func() error { return s.transfer(sources, destination, carry) })
+	return andThen(err, func() error { return s.transfer(sources, destination, send) })
 }
 
 // destination returns the one cluster path that an operand names.
@@ -140,8 +140,8 @@ func (s *fsShell) destination(operand string) (entry, error) {
 	return entries[0], nil
 }
 
-// transfer checks the destination, and gives carry each source with the path that it is to have.
-func (s *fsShell) transfer(sources []entry, destination entry, carry func(source, target entry) error) error {
+// transfer checks the destination, and gives send each source with the path that it is to have.
+func (s *fsShell) transfer(sources []entry, destination entry, send func(source, target entry) error) error {
 	switch {
 	case destination.isDir:
 	case len(sources) > 1 && destination.exists:
@@ -167,7 +167,7 @@ func (s *fsShell) transfer(sources []entry, destination entry, carry func(source
 		case strings.HasPrefix(string(target.at), strings.TrimSuffix(string(source.at), "/")+"/"):
 			return intoItself(source, target)
 		}
-		return carry(source, target)
+		return send(source, target)
 	}))
 	return nil
 }

@@ -32,7 +32,7 @@ func (s *fsShell) moveFromLocal() error {
 	})
 }
 
-func (s *fsShell) upload(carry func(source, target entry) error) error {
+func (s *fsShell) upload(send func(source, target entry) error) error {
 	operands, last := s.split()
 	destination, err := s.destination(last)
 	if err != nil {
@@ -50,7 +50,7 @@ func (s *fsShell) upload(carry func(source, target entry) error) error {
 			return err
 		}
 	}
-	return s.transfer(sources, destination, carry)
+	return s.transfer(sources, destination, send)
 }
 
 func (s *fsShell) get() error {

@@ -134,6 +134,7 @@ func removeCopy(top string) {
 	_ = os.RemoveAll(top)
 }
 
+// andThen returns err, or if that is nil, what next returns.
 func andThen(err error, next func() error) error {
 	if err != nil {
 		return err

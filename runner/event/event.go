@@ -171,6 +171,9 @@ func (c Call) Contains(text string) bool {
 	return slices.ContainsFunc(c.Texts(), func(own string) bool { return strings.Contains(own, text) })
 }
 
+// Words returns the program and its arguments.
+func (c Call) Words() []string { return append([]string{c.Program}, c.Args...) }
+
 // Texts returns what Contains searches.
 func (c Call) Texts() []string { return []string{c.SQL, strings.Join(c.Args, " ")} }
 

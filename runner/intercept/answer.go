@@ -46,7 +46,7 @@ func (a *attempt) answer(c *call) {
 		}
 	}
 	if err != nil {
-		c.exit(cannotStart, "", "flowrun: "+err.Error()+"\n")
+		c.exitWithError(cannotStart, err)
 		return
 	}
 	status, _ := strconv.Atoi(c.args[last])
@@ -110,7 +110,8 @@ func (a *attempt) answerCommand(c *call) error {
 	return nil
 }
 
-// lacks takes what lookPath found. A placeholder is left to give its own error, unless it can be stubbed.
+// lacks reports whether a program, as lookPath gave it, is missing.
+// A placeholder is left to give its own error, unless it can be stubbed.
 func (a *attempt) lacks(program string) bool {
 	return program == "" || a.Stubs.Missing && a.Stubs.Prerequisites.Placeholder.IsEmpty(program)
 }
@@ -139,7 +140,7 @@ func (a *attempt) readSQL(name, dir string) string {
 
 func (a *attempt) stub(c *call, made event.Call, chosen stub.Stub) {
 	made.Stubbed = true
-	if chosen.Automatic && cluster.IsFsShell(append([]string{made.Program}, made.Args...)) {
+	if chosen.Automatic && cluster.IsFsShell(made.Words()) {
 		a.fsShell(c, made)
 		return
 	}
@@ -147,13 +148,13 @@ func (a *attempt) stub(c *call, made event.Call, chosen stub.Stub) {
 		made.Exit = 1
 		a.record(made, false)
 		message := fmt.Sprintf("its script gives %s the file %s, which is not there", made.Program, missing)
-		c.exit(made.Exit, "", "flowrun: "+a.fail(&diag.Problem{Message: message}).Error()+"\n")
+		c.exitWithError(made.Exit, a.fail(&diag.Problem{Message: message}))
 		return
 	}
 	if chosen.Fails(a.task.Attempt) {
 		made.Exit = 1
 	}
-	if c.stdin == "" && shell.TakesData(append([]string{made.Program}, made.Args...)) {
+	if c.stdin == "" && shell.TakesData(made.Words()) {
 		// The writer would otherwise die of a broken pipe.
 		c.ask("[ ! -p /dev/stdin ] || command -p cat >/dev/null")
 	}
@@ -167,7 +168,7 @@ func (a *attempt) stub(c *call, made event.Call, chosen stub.Stub) {
 
 // missingSQL returns a file of SQL that the user should have provided, and that a stub must not cover for.
 func (a *attempt) missingSQL(c *call, made event.Call) string {
-	for _, name := range shell.QueryOf(append([]string{made.Program}, made.Args...)).Files {
+	for _, name := range shell.QueryOf(made.Words()).Files {
 		local := a.paths.toLocal(name)
 		_, err := os.Stat(c.file(local))
 		isLocal := !strings.Contains(name, "://") && name != "-" && made.Program != "sqlplus"
@@ -222,7 +223,7 @@ func (a *attempt) replace(c *call, args, line []string) {
 
 // clientPath is the PATH of a real client.
 func (c *call) clientPath() []string {
-	return append([]string{c.standIns}, c.without(c.path, c.standIns, c.clients)...)
+	return append([]string{c.standIns}, c.withoutStandIns(c.path)...)
 }
 
 // passOn starts what the script asked for. program is where the first of args was found.

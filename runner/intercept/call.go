@@ -71,7 +71,7 @@ func (s *slot) serveNew(serve func(*call)) {
 	serve(c)
 }
 
-// call is a stand-in that waits to be told what to do. Exactly one of exit, exitWithFile and become must end it.
+// call is a stand-in that waits to be told what to do. It must be ended exactly once, by exit or become.
 type call struct {
 	*slot
 	place
@@ -152,13 +152,7 @@ func (c *call) exit(code int, stdout, stderr string) {
 	c.send(reply + "exit " + strconv.Itoa(code))
 }
 
-// outputFile is for output that may be large or binary.
-func (c *call) outputFile() string { return c.prefix + ".out" }
-
-func (c *call) exitWithFile(code int, stderr string) {
-	c.ask("command -p cat " + shell.Quote(c.outputFile()))
-	c.exit(code, "", stderr)
-}
+func (c *call) exitWithError(code int, err error) { c.exit(code, "", "flowrun: "+err.Error()+"\n") }
 
 // become replaces the stand-in by a program, with path as its PATH.
 func (c *call) become(args, path []string) {

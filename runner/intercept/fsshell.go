@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"flowrun/flow/diag"
+	"flowrun/flow/shell"
 	"flowrun/runner"
 	"flowrun/runner/cluster"
 	"flowrun/runner/event"
@@ -17,7 +18,7 @@ import (
 
 // fsShell carries out hadoop fs on the stand-in cluster.
 func (a *attempt) fsShell(c *call, made event.Call) {
-	args := append([]string{made.Program}, made.Args...)
+	args := made.Words()
 	var stdin io.Reader = strings.NewReader("")
 	if cluster.FsShellReadsStdin(args) {
 		c.readStdin()
@@ -26,9 +27,10 @@ func (a *attempt) fsShell(c *call, made event.Call) {
 			stdin = file
 		}
 	}
-	stdout, err := os.Create(c.outputFile())
+	// The output goes through a file, as it may be large or binary.
+	stdout, err := os.Create(c.prefix + ".out")
 	if err != nil {
-		c.exit(cannotStart, "", "flowrun: "+a.fail(&diag.Problem{Message: err.Error()}).Error()+"\n")
+		c.exitWithError(cannotStart, a.fail(&diag.Problem{Message: err.Error()}))
 		return
 	}
 	defer stdout.Close()
@@ -37,11 +39,10 @@ func (a *attempt) fsShell(c *call, made event.Call) {
 	request := cluster.FsCall{Args: args, Dir: c.dir, Stdin: stdin, Stdout: stdout, Stderr: &stderr}
 	made.Exit = a.FsShell(a.ctx, a.log, request)
 	a.record(made, slices.Contains(args, "-test"))
-	if size, _ := stdout.Seek(0, io.SeekCurrent); size == 0 {
-		c.exit(made.Exit, "", stderr.String())
-	} else {
-		c.exitWithFile(made.Exit, stderr.String())
+	if size, _ := stdout.Seek(0, io.SeekCurrent); size > 0 {
+		c.ask("command -p cat " + shell.Quote(stdout.Name()))
 	}
+	c.exit(made.Exit, "", stderr.String())
 }
 
 // FsShell carries out one call of hadoop fs, and logs what it takes out of mapped folders.

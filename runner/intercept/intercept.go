@@ -1,8 +1,9 @@
 // Package intercept makes stubs, programs and paths hold inside the scripts that jobs run.
 //
-// It has two means. Small stand-ins come first in PATH, for a program that is started by its bare name from any
-// language. And a shell runs a private copy of each script, in which other commands go through a dispatcher.
-// Both are one shell script, which hands its arguments to flowrun through a named pipe and does as it is told.
+// It catches a call in two ways. Small stand-ins come first in PATH, for a program that is started by its bare name
+// from any language. And a shell runs a private copy of each script, in which other commands start with a dispatcher.
+// The stand-ins and the dispatcher are the same shell script. It sends its arguments to flowrun through a named pipe,
+// and runs the line that it gets back.
 // Every decision is therefore made here, on a call's final arguments.
 package intercept
 
@@ -41,11 +42,12 @@ type Executor struct {
 	Next  runner.Executor
 	paths paths
 
-	// folder is made when the first job needs it.
-	folder    func() (*folder, error)
+	// folder is made when the first job needs it, which sets started.
+	folder  func() (*folder, error)
+	started atomic.Bool
+	// These look once for GNU date, and for the stubbed programs that this machine has.
 	gnuDate   func() (string, error)
 	installed func() map[int64][]string
-	started   atomic.Bool
 
 	mutex sync.Mutex
 	// attempts are numbered by their place here, which is how their stand-ins name them.
@@ -54,7 +56,7 @@ type Executor struct {
 	binaries map[string]bool
 }
 
-// New starts nothing.
+// New returns an executor in front of next. Its files are made only when a job needs them.
 func New(settings Settings, next runner.Executor) *Executor {
 	e := &Executor{Settings: settings, Next: next, paths: newPaths(settings), binaries: map[string]bool{}}
 	e.folder = sync.OnceValues(func() (*folder, error) {
@@ -101,9 +103,7 @@ func (e *Executor) Execute(ctx context.Context, task *runner.Task, log *runner.L
 		host.Interceptor = a
 		return a.finish(perform(ctx, host))
 	}
-	prepared := *task
-	prepared.Prepare = func() *runner.Work { return &work }
-	return e.Next.Execute(ctx, &prepared, log)
+	return e.Next.Execute(ctx, task.WithWork(&work), log)
 }
 
 // serve answers one call of a stand-in.

@@ -10,7 +10,7 @@ import (
 	"flowrun/runner/proc"
 )
 
-// This file knows a stubbed program under another name.
+// This file recognises a stubbed program that is started through a link or a copy.
 
 // linkChain returns the paths to which a link leads, one after the other.
 func linkChain(name string) (targets []string) {

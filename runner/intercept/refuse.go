@@ -44,6 +44,7 @@ func (a *attempt) mentionOfStubbed(text string) string {
 	return a.pathOfStubbed(text)
 }
 
+// refuse fails the job, and says how program could have escaped its stub.
 func (a *attempt) refuse(program, format string, args ...any) error {
 	problem := diag.Problemf(diag.Pos{}, "refused, as the stubbed %s could really start: %s",
 		path.Base(program), fmt.Sprintf(format, args...))
@@ -89,7 +90,7 @@ func (a *attempt) refuseMention(command, starter string) error {
 	return nil
 }
 
-// checkUnparsed lets a script run as it is, unless a stub or a mapped path is at stake.
+// checkUnparsed lets a script run as it is, unless that could bypass a stub or a mapped path.
 func (a *attempt) checkUnparsed(text, name string, cause error) error {
 	if found := a.mentionOfStubbed(text); found != "" {
 		return a.refuse(found, "%s cannot be parsed (%v)", name, cause)

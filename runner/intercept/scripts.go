@@ -52,13 +52,13 @@ func (f *folder) lookPath(program string, where place) string {
 		}
 		return program
 	}
-	found, _ := proc.FindProgram(program, where.dir, f.without(where.path, f.standIns, f.clients))
+	found, _ := proc.FindProgram(program, where.dir, f.withoutStandIns(where.path))
 	return found
 }
 
 // inPath looks up a script as a shell does, which needs no execute bit. It returns name if there is none.
 func (f *folder) inPath(name string, where place) string {
-	for _, dir := range f.without(where.path, f.standIns, f.clients) {
+	for _, dir := range f.withoutStandIns(where.path) {
 		if _, err := os.Stat(where.file(dir + "/" + name)); err == nil && !strings.Contains(name, "/") {
 			return dir + "/" + name
 		}
@@ -66,8 +66,8 @@ func (f *folder) inPath(name string, where place) string {
 	return name
 }
 
-func (*folder) without(path []string, dirs ...string) []string {
-	return slices.DeleteFunc(slices.Clone(path), func(dir string) bool { return slices.Contains(dirs, dir) })
+func (f *folder) withoutStandIns(path []string) []string {
+	return slices.DeleteFunc(slices.Clone(path), func(dir string) bool { return dir == f.standIns || dir == f.clients })
 }
 
 // startsScript reports whether a job's own command may start other programs in a way that flowrun can follow.

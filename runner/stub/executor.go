@@ -86,9 +86,7 @@ func (s Executor) Execute(ctx context.Context, task *runner.Task, log *runner.Lo
 	if stubbed && (work.Problem == nil || work.Problem.Local || len(work.Missing) > 0) {
 		return s.pretend(ctx, stub, task, work.Launch, log)
 	}
-	prepared := *task
-	prepared.Prepare = func() *runner.Work { return work }
-	result := s.Real.Execute(ctx, &prepared, log)
+	result := s.Real.Execute(ctx, task.WithWork(work), log)
 	if result.Problem != nil && ctx.Err() == nil && (work.Problem == nil || work.Problem.Local) {
 		result.Problem = s.offerStub(result, work.Launch)
 	}

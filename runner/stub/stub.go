@@ -46,7 +46,7 @@ type command struct {
 	texts func() []string
 }
 
-// NewJob reads nothing yet.
+// NewJob returns one that reads its commands only when a stub asks about them.
 func NewJob(id string, l flow.Launch) Job {
 	return Job{id, l, sync.OnceValue(func() (commands []command) {
 		for _, c := range slices.Concat(l.Original, l.Commands) {

@@ -42,7 +42,7 @@ func (l *flowLinter) reportMissingBuiltIn(name string, entry *props.Entry) {
 			azkaban.BuiltInBehaviour(name).First())
 }
 
-// checkLateName reports whether a computed name spoils an expression, which explains whatever else fails.
+// checkLateName reports whether a computed name breaks an expression, which explains whatever else fails.
 func (l *flowLinter) checkLateName(j *job) bool {
 	late := j.Values.Late
 	if late == nil {

@@ -30,7 +30,7 @@ func (l *linter) failIf(certain bool) reporter {
 	return l.WarnOnce
 }
 
-// runs reports whether the job can be reached, so that what spoils its set-up does fail it.
+// runs reports whether the job can be reached, so that a mistake in its set-up does fail it.
 func (j *job) runs() bool { return !j.facts.neverRuns }
 
 // failsWithCommand reports whether a command that fails makes the job fail.

@@ -19,13 +19,13 @@ import (
 // This file checks ${...} and $(...).
 
 func (l *flowLinter) checkResolving(j *job) {
-	spoilt := l.checkLateName(j)
+	hasLateName := l.checkLateName(j)
 	for _, e := range j.Values.Expressions {
 		l.checkExpression(j, e)
 	}
 	l.checkSubstitutionOfParameter(j)
 	problem := j.Values.Problem
-	if problem == nil || spoilt && problem.Kind == azkaban.FailedExpression {
+	if problem == nil || hasLateName && problem.Kind == azkaban.FailedExpression {
 		return
 	}
 	switch entry := writtenEntry(j, problem.Entry); problem.Kind {
@@ -270,7 +270,7 @@ func (l *flowLinter) checkReferenceSpelling(j *job, entry *props.Entry) {
 	}
 }
 
-// checkBlankInsideWord finds a value with a blank at its end that is used in the middle of a word.
+// checkBlankInsideWord finds a value with a space at its end that is used in the middle of a word.
 func (l *flowLinter) checkBlankInsideWord(j *job, entry *props.Entry) {
 	if l.project.Kind != azkaban.KindV1 {
 		return

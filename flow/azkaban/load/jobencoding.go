@@ -31,10 +31,7 @@ func (j *jobLoader) readProperties(file string) ([]props.Entry, bool) {
 		return nil, false
 	}
 	parsed := props.Parse(file, content)
-	for _, pos := range parsed.BadEscapes {
-		j.Refuse(diag.RuleSyntax, pos, `malformed \u escape: four hexadecimal digits must follow`).
-			WithHelp(`a backslash starts an escape; in a path write \\ or /`)
-	}
+	parsed.RefuseBadEscapes(j.Findings)
 	for _, pos := range parsed.NotUTF8 {
 		j.Warn(diag.RuleServerEncoding, pos,
 			"this key or value is not UTF-8, so it is read as Latin-1, with each byte as one character").
