@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"flowrun/flow"
+	"flowrun/flow/diag"
 )
 
 // This file keeps the work on sub-workflows that are called many times to once for each that differs.
@@ -109,3 +110,46 @@ func (a *Application) HasID(id string) bool {
 }
 
 func hasID(n *Node) bool { return n.Kind == KindAction || n.Kind == KindDecision }
+
+// loop is a call of a workflow that has not ended yet. Loops often share their workflows, so within tells them apart:
+// it is the last file that was entered for the first time on the way there.
+type loop struct {
+	at           diag.Pos
+	file, within string
+}
+
+// maySkip bounds the work on sub-workflows that multiply or start themselves. Each file is still checked once.
+func (t *linter) maySkip(child Submission) bool {
+	const mostNodes, mostRounds, deepest = 20_000, 2, 10
+	at, found := t.files.locate(ResolvePath(child.AppPath, home(child.Conf)), rootWorkflow, child.Mounts, "", false)
+	if !found || t.visits[at.file] == 0 {
+		return false
+	}
+	if files := t.job.callers(); slices.Contains(files, at.file) {
+		key := loop{child.At, at.file, files[len(files)-1]}
+		t.rounds[key]++
+		return t.rounds[key] > mostRounds || t.job.depth >= deepest || t.nodesChecked >= mostNodes
+	}
+	if t.nodesChecked < mostNodes {
+		return false
+	}
+	if !t.entry.overBound {
+		t.entry.overBound = true
+		const message = "the sub-workflow calls add up to more than %d nodes; " +
+			"from this call on, a workflow is not checked again with each caller's values"
+		t.Warn(diag.RuleNotChecked, child.At, message, mostNodes).
+			WithHelp("validate the sub-workflows on their own, with those values as -D")
+	}
+	return true
+}
+
+// callers returns the files of the job and of those above it, each once, from the top down.
+func (j *Job) callers() (files []string) {
+	if j.parent != nil {
+		files = j.parent.callers()
+	}
+	if slices.Contains(files, j.Pos.File) {
+		return files
+	}
+	return append(files, j.Pos.File)
+}

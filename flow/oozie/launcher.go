@@ -174,7 +174,7 @@ func (r *resolver) javaOptions() []string {
 	return options
 }
 
-// passJavaOptions adds the launcher's options to the variable that a client's start script cuts at each blank.
+// passJavaOptions adds the launcher's options to the variable that a client's start script cuts at each space.
 func (r *resolver) passJavaOptions(name string) {
 	var passed []string
 	for _, option := range r.javaOptions() {

@@ -56,7 +56,7 @@ func (l *loader) lint(job *Job) lintResult {
 		if t.entered[t.node] {
 			t.checkNode()
 		} else {
-			t.checkIdleNode()
+			t.checkUntakenNode()
 		}
 	}
 	t.checkGraph()
@@ -88,7 +88,7 @@ func (t *linter) checkNode() {
 		t.checkScripts(r)
 		t.checkCode(r)
 		t.checkChild(r)
-		t.checkReachable(r)
+		t.checkExternalScripts(r)
 	case KindDecision:
 		e.decide(t.node)
 	case KindKill:

@@ -26,7 +26,7 @@ func (j *Job) possibleSuccessors(n *Node) (next []*Node) {
 		return successors(n)
 	}
 	for _, branch := range n.Transitions {
-		holds, settled := j.settle(branch)
+		holds, settled := j.evaluateCase(branch)
 		if branch.To != nil && (holds || !settled) {
 			next = append(next, branch.To)
 		}
@@ -37,8 +37,8 @@ func (j *Job) possibleSuccessors(n *Node) (next []*Node) {
 	return next
 }
 
-// settle evaluates a case. It is settled if every run with these files has the same result.
-func (j *Job) settle(branch Transition) (holds, settled bool) {
+// evaluateCase returns the result of a decision's case, which is settled if every run with these files gets it.
+func (j *Job) evaluateCase(branch Transition) (holds, settled bool) {
 	if branch.IsDefault {
 		return true, true
 	}
@@ -89,9 +89,9 @@ func propertiesIn(expr *el.Expr) (names []string) {
 	return names
 }
 
-// checkIdleNode checks a node that only other properties lead to. Those may bring the values that it lacks,
+// checkUntakenNode checks a node that only other properties lead to. Those may bring the values that it lacks,
 // and nothing else in it is certain to fail.
-func (t *linter) checkIdleNode() {
+func (t *linter) checkUntakenNode() {
 	aboutValues := []diag.Rule{
 		diag.RuleMissingParameter, diag.RuleUndefinedVariable, diag.RuleMisspeltVariable, diag.RuleMissingSharelib,
 	}

@@ -15,7 +15,7 @@ var (
 	escaped    = lazyregexp.New(`(?s)\\(.)`)
 )
 
-// splitQuoted cuts at blanks outside quotes, and removes quotes and backslashes. It expands nothing.
+// splitQuoted cuts at spaces outside quotes, and removes quotes and backslashes. It expands nothing.
 func splitQuoted(text string) (args []string, closed bool) {
 	for _, word := range quotedWord().FindAllString(text, -1) {
 		args = append(args, quoting().ReplaceAllStringFunc(word, unquote))
@@ -39,7 +39,7 @@ var (
 	sparkWord    = lazyregexp.New(`(?:[^\s"]|"[^"]*"?)+`)
 )
 
-// splitSparkWords cuts at blanks outside double quotes, which vanish.
+// splitSparkWords cuts at spaces outside double quotes, which vanish.
 func splitSparkWords(text string) []string {
 	var args []string
 	for _, word := range sparkWord().FindAllString(text, -1) {

@@ -47,7 +47,7 @@ func (c *Checker) code(s site, code *code) Result {
 	for _, word := range code.Probed {
 		probed[path.Base(code.Expand(word))] = true
 	}
-	result.moves = slices.ContainsFunc(code.Calls, func(call shell.Call) bool {
+	result.changesDir = slices.ContainsFunc(code.Calls, func(call shell.Call) bool {
 		return changesDir(call.Args) && call.SubshellEnd == 0
 	})
 	awaited := s.awaited || awaits(code, 0)
@@ -58,11 +58,11 @@ func (c *Checker) code(s site, code *code) Result {
 		inner.caller = code
 		inner.depth++
 		inner.dir = dirs.at(call)
-		if call.InFunction && result.moves {
+		if call.InFunction && result.changesDir {
 			inner.dir = ""
 		}
 		inner.awaited = awaited
-		inner.decides = s.decides && call.Decides
+		inner.failsJob = s.failsJob && call.Decides
 		inner.optional = call.Tested || slices.ContainsFunc(args, func(a string) bool { return probed[path.Base(a)] })
 		inner.at = func(piece string) diag.Pos {
 			line, _, _ := strings.Cut(code.text[call.Start:], "\n")
@@ -77,7 +77,7 @@ func (c *Checker) code(s site, code *code) Result {
 				result.Code = append(result.Code, text)
 			}
 		}
-		if changesDir(args) || found.moves && isSourcing(args[0]) {
+		if changesDir(args) || found.changesDir && isSourcing(args[0]) {
 			dirs.change(call, args)
 		}
 	}
@@ -148,7 +148,7 @@ func (c *Checker) checkBytes(s site, word string, file *flow.ScriptFile, isProgr
 	offset := strings.Index(file.Text, "\r\n")
 	switch {
 	case offset >= 0 && (isShell || unstartable) && s.effects&fixesLineEnds == 0:
-		s.decides = s.decides && unstartable && len(strings.Fields(first)) == 1
+		s.failsJob = s.failsJob && unstartable && len(strings.Fields(first)) == 1
 		c.fail(s, diag.RuleCRLFScript, c.inFile(file, offset),
 			"the script has Windows line endings (CRLF), and the shell treats the CR as part of each line's last word").
 			WithNote(s.at(word), "run from here").
@@ -173,7 +173,7 @@ func (c *Checker) checkSyntax(s site, code *code) {
 		return
 	}
 	// The shell runs what comes before the mistake, and an earlier command may have filled a template in.
-	s.decides = s.decides && !code.MayExit && s.effects&CreatesFiles == 0 &&
+	s.failsJob = s.failsJob && !code.MayExit && s.effects&CreatesFiles == 0 &&
 		(code.file == nil || !c.MayBeWritten(code.file.Path))
 	finding := c.fail(s, diag.RuleScriptSyntax, c.at(code, offset), "the shell cannot parse this: %s", reason).
 		WithHelp("look here and just above for an unclosed quote or block; bash -n FILE checks without running")

@@ -159,7 +159,7 @@ func (c *Checker) checkMissing(s site, word, interpreter string, p place) {
 		shown = strings.TrimPrefix(shown, c.root+"/")
 	}
 	// A build may still add the file to a folder, but not to a zip.
-	s.decides = s.decides && c.tree.Zip && !p.mapped
+	s.failsJob = s.failsJob && c.tree.Zip && !p.mapped
 	finding := c.fail(s, diag.RuleMissingScript, s.at(word), "there is no %s for job %q to run", shown, s.job)
 	switch {
 	case finding.Rule == "":

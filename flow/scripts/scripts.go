@@ -61,8 +61,8 @@ type Command struct {
 	Before Effects
 	// Garbled means that the arguments are not those that the author meant, so that nothing is reported.
 	Garbled bool
-	// Forgiven means that the job does not fail with the command.
-	Forgiven bool
+	// FailureIgnored means that the job does not fail with the command.
+	FailureIgnored bool
 	// FileChecked means that the engine itself reports the file that the command runs, if that is missing.
 	FileChecked bool
 }
@@ -73,8 +73,8 @@ type Result struct {
 	// Code holds the texts of the scripts that it runs.
 	Code        []string
 	AlwaysFails bool
-	// moves means that it may change the folder of a script that sources it.
-	moves bool
+	// changesDir means that it may change the folder of a script that sources it.
+	changesDir bool
 }
 
 // state is all that the findings in a script depend on, besides its text.
@@ -85,8 +85,8 @@ type state struct {
 	effects Effects
 	// shell is the name of the one that reads the code.
 	shell string
-	// decides means that the job fails if this does, and awaited that the script which sources this one waits.
-	decides, awaited, sourced, garbled bool
+	// failsJob means that the job fails if this does, and awaited that the script which sources this one waits.
+	failsJob, awaited, sourced, garbled bool
 }
 
 // visit is a script in a state. Checking it again would find nothing new.
@@ -120,7 +120,7 @@ func (c *Checker) Check(command Command) Result {
 	s := site{job: command.Job, at: command.At, optional: command.FileChecked}
 	s.state = state{
 		dir: cmp.Or(command.Dir, "."), staged: command.Staged, effects: command.Before,
-		decides: !command.Forgiven, garbled: command.Garbled,
+		failsJob: !command.FailureIgnored, garbled: command.Garbled,
 	}
 	result := c.command(s, command.Args)
 	result.Effects |= commandEffects(command.Args)
@@ -131,7 +131,7 @@ func (c *Checker) Check(command Command) Result {
 func (c *Checker) command(s site, args []string) Result {
 	args = shell.Unwrap(args, func(wrapper, _ []string) {
 		if program := path.Base(wrapper[0]); program != "nohup" && program != "time" && program != "timeout" {
-			s.decides = false
+			s.failsJob = false
 		}
 		// With these options it starts the command in another folder.
 		if hasAny(wrapper, "-i", "-C", "-execdir") {
@@ -252,7 +252,7 @@ func (c *Checker) warn(s site, rule diag.Rule, pos diag.Pos, format string, args
 
 // fail is warn for what fails the command. That is an error once any job is seen to fail with it.
 func (c *Checker) fail(s site, rule diag.Rule, pos diag.Pos, format string, args ...any) *diag.Finding {
-	if s.decides && !s.garbled {
+	if s.failsJob && !s.garbled {
 		return c.findings.FailOnce(rule, pos, format, args...)
 	}
 	return c.warn(s, rule, pos, format, args...)

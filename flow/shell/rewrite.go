@@ -26,8 +26,8 @@ const (
 type Rewriting struct {
 	// Dispatcher is the program that is put in front of a command, and that decides what really runs.
 	Dispatcher string
-	// Routes reports whether a command whose program is written out must go through the dispatcher.
-	Routes func(args []string) bool
+	// NeedsDispatcher reports whether a command whose program is written out must go through the dispatcher.
+	NeedsDispatcher func(args []string) bool
 	// PathFirst goes in front of each value that the script gives PATH. SetsPath also puts it there at the start.
 	PathFirst string
 	SetsPath  bool
@@ -219,7 +219,7 @@ func (w *rewriter) visitProgram(words []*syntax.Word, args []string, external bo
 	program := w.Glob(args[0])
 	switch {
 	case !strings.ContainsAny(args[0], "$`"):
-		if w.Routes(args) {
+		if w.NeedsDispatcher(args) {
 			w.insert(words[0].Pos(), w.dispatcher+" ")
 		}
 	case external || strings.Contains(strings.Fields(program + " -")[0], "/"):

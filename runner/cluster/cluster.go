@@ -30,8 +30,8 @@ type Cluster struct {
 	// Report, if set, is told of each file or folder that leaves its place in a mapped folder.
 	Report func(Removal)
 	mounts oozie.Mounts
-	// given are folders that exist although nothing has made them.
-	given []oozie.Path
+	// impliedDirs are folders that exist although nothing has made them.
+	impliedDirs []oozie.Path
 }
 
 // WithMounts returns the cluster as one application sees it.
@@ -72,7 +72,7 @@ func (c Cluster) exists(p oozie.Path) bool {
 // isImplied reports whether p is a folder that need not be on the disk.
 func (c Cluster) isImplied(p oozie.Path) bool {
 	isAtOrBelow := func(dir oozie.Path) bool { return dir == p || strings.HasPrefix(string(dir), string(p)+"/") }
-	return c.holdsMount(p) || slices.ContainsFunc(c.given, isAtOrBelow)
+	return c.holdsMount(p) || slices.ContainsFunc(c.impliedDirs, isAtOrBelow)
 }
 
 func (c Cluster) holdsMount(p oozie.Path) bool {

@@ -22,7 +22,7 @@ func (s *fsShell) mkdir() error {
 		case !parent.exists && !s.set["-p"]:
 			return pathError(parent.uri(), isMissing)
 		}
-		return andThen(e.checkAbove(), func() error { return e.fail(e.on.mkdir(e.at)) })
+		return andThen(e.checkAbove(), func() error { return e.fail(e.cluster.mkdir(e.at)) })
 	})
 }
 
@@ -34,7 +34,7 @@ func (s *fsShell) touchz() error {
 		case e.exists && e.size() > 0:
 			return pathError(e.shown, "Not a zero-length file")
 		}
-		return andThen(e.checkParent(), func() error { return e.fail(e.on.touch(e.at)) })
+		return andThen(e.checkParent(), func() error { return e.fail(e.cluster.touch(e.at)) })
 	})
 }
 
@@ -43,19 +43,19 @@ func (e entry) checkRemovable() error {
 	switch {
 	case e.at == e.root:
 		return pathError(e.shown, "Input/output error")
-	case e.on.holdsMount(e.at):
+	case e.cluster.holdsMount(e.at):
 		return e.fail(errors.New("a path below it is mapped, which flowrun removes only if you name it"))
 	case e.doubt != "":
-		if err := e.on.keepMapped(e.at, e.doubt); err != nil {
+		if err := e.cluster.refuseWholeMapping(e.at, e.doubt); err != nil {
 			return e.fail(err)
 		}
 	}
-	_, err := e.on.removable(e.at)
+	_, err := e.cluster.removable(e.at)
 	return e.fail(err)
 }
 
 func (s *fsShell) remove(e entry) error {
-	return andThen(e.checkRemovable(), func() error { return e.fail(e.on.remove(s.ctx, e.at)) })
+	return andThen(e.checkRemovable(), func() error { return e.fail(e.cluster.remove(s.ctx, e.at)) })
 }
 
 // rm answers as a cluster without a trash does. -skipTrash does not skip flowrun's own.
@@ -79,14 +79,14 @@ func (s *fsShell) rm() error {
 
 func (s *fsShell) rmdir() error {
 	return s.eachOperand(existing(func(e entry) error {
-		switch isEmpty := len(e.on.allNames(e.at)) == 0; {
+		switch isEmpty := len(e.cluster.allNames(e.at)) == 0; {
 		case !e.isDir:
 			return pathError(e.shown, isNotFolder)
 		case !isEmpty && s.set["--ignore-fail-on-non-empty"]:
 			return nil
 		case !isEmpty:
 			return pathError(e.shown, "Directory is not empty")
-		case e.on.outlastsRun(e.at) || e.info == nil:
+		case e.cluster.outlastsRun(e.at) || e.info == nil:
 			return s.remove(e)
 		}
 		// Unlike remove, this keeps what another call has put there meanwhile.
@@ -161,7 +161,7 @@ func (s *fsShell) transfer(sources []entry, destination entry, send func(source,
 			target = destination.child(source.baseName())
 		}
 		switch {
-		case !source.isDir || source.on != target.on:
+		case !source.isDir || source.cluster != target.cluster:
 		case source.at == target.at:
 			return fmt.Errorf("`%s' to `%s': are identical", source.shown, target.uri())
 		case strings.HasPrefix(string(target.at), strings.TrimSuffix(string(source.at), "/")+"/"):

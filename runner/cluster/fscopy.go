@@ -42,7 +42,7 @@ func (s *fsShell) upload(send func(source, target entry) error) error {
 		if destination.isDir {
 			destination = destination.child(entry{shown: operands[0]}.baseName())
 		}
-		return s.write(destination, s.set["-f"], func(file *os.File) error { return s.pour(file, s.call.Stdin) })
+		return s.write(destination, s.set["-f"], func(file *os.File) error { return s.copyContent(file, s.call.Stdin) })
 	}
 	sources := make([]entry, len(operands))
 	for i, operand := range operands {
@@ -91,7 +91,7 @@ func (s *fsShell) getmerge() error {
 			if part.isDir || part.size() == 0 && s.set["-skip-empty-file"] {
 				continue
 			}
-			err := part.read(func(content io.Reader) error { return s.pour(file, content) })
+			err := part.read(func(content io.Reader) error { return s.copyContent(file, content) })
 			if err == nil && s.set["-nl"] {
 				_, err = file.WriteString("\n")
 			}
@@ -112,7 +112,7 @@ func (s *fsShell) copy(source, target entry) error {
 	case !source.isDir:
 		return source.read(func(content io.Reader) error {
 			return s.write(target, s.set["-f"], func(file *os.File) error {
-				return andThen(s.pour(file, content), func() error { return s.preserve(source, file.Name()) })
+				return andThen(s.copyContent(file, content), func() error { return s.preserve(source, file.Name()) })
 			})
 		})
 	case target.exists && !target.isDir:
@@ -122,7 +122,7 @@ func (s *fsShell) copy(source, target entry) error {
 		return intoItself(source, target)
 	}
 	children, err := source.children()
-	if err = andThen(err, func() error { return target.fail(target.on.mkdir(target.at)) }); err != nil {
+	if err = andThen(err, func() error { return target.fail(target.cluster.mkdir(target.at)) }); err != nil {
 		return err
 	}
 	if !s.each(children, func(child entry) error { return s.copy(child, target.child(child.at.Base())) }) {
@@ -167,12 +167,12 @@ func (s *fsShell) write(target entry, replace bool, fill func(*os.File) error) e
 		return target.fail(errNotRegular)
 	}
 	return andThen(target.checkAbove(), func() error {
-		return target.fail(target.on.write(s.ctx, target.at, replace, fill))
+		return target.fail(target.cluster.write(s.ctx, target.at, replace, fill))
 	})
 }
 
-// pour is io.Copy that ends when the call is stopped.
-func (s *fsShell) pour(to io.Writer, from io.Reader) error {
+// copyContent is io.Copy that ends when the call is stopped.
+func (s *fsShell) copyContent(to io.Writer, from io.Reader) error {
 	const step = 4 << 20
 	for s.ctx.Err() == nil {
 		if written, err := io.Copy(to, io.LimitReader(from, step)); err != nil || written < step {

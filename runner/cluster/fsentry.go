@@ -24,9 +24,9 @@ const localRoot oozie.Path = "/@file"
 
 // entry is a path that a call names or comes upon, with what was there at that time.
 type entry struct {
-	// on is the cluster. For a local file it is one with that file mounted, so that the same guards hold.
-	on *Cluster
-	at oozie.Path
+	// For a local file, cluster is one with that file mounted, so that the same guards apply.
+	cluster *Cluster
+	at      oozie.Path
 	// root is the top of its file system, and address what stands for that in a URI.
 	root    oozie.Path
 	address string
@@ -43,16 +43,16 @@ type entry struct {
 
 // lookAt returns the entry for another path on e's file system.
 func (e entry) lookAt(at oozie.Path, shown string) entry {
-	other := entry{on: e.on, at: at, root: e.root, address: e.address, shown: shown}
-	if info, err := os.Stat(e.on.Local(at)); err == nil {
+	other := entry{cluster: e.cluster, at: at, root: e.root, address: e.address, shown: shown}
+	if info, err := os.Stat(e.cluster.Local(at)); err == nil {
 		other.info = info
 	}
-	other.isDir = other.info != nil && other.info.IsDir() || e.on.isImplied(at)
+	other.isDir = other.info != nil && other.info.IsDir() || e.cluster.isImplied(at)
 	other.exists = other.isDir || other.info != nil
 	return other
 }
 
-func (e entry) local() string { return e.on.Local(e.at) }
+func (e entry) local() string { return e.cluster.Local(e.at) }
 
 // inside returns the path from the top of its file system.
 func (e entry) inside() string {
@@ -105,7 +105,7 @@ func (e entry) children() (entries []entry, err error) {
 		}
 		defer dir.Close()
 	}
-	for _, name := range e.on.allNames(e.at) {
+	for _, name := range e.cluster.allNames(e.at) {
 		child := e.child(name)
 		child.parent = &e
 		if child.exists && !child.leadsUp() {
@@ -141,7 +141,7 @@ func (e entry) checkParent() error {
 	if err := e.checkAbove(); err != nil {
 		return err
 	}
-	if e.exists || !looksLikeFolder(e.shown) && e.on.isDir(e.at.Dir()) {
+	if e.exists || !looksLikeFolder(e.shown) && e.cluster.isDir(e.at.Dir()) {
 		return nil
 	}
 	if uri := e.uri(); uri != e.shown {
@@ -253,10 +253,10 @@ func (s *fsShell) clusterEntry(text string) entry {
 	if written.Scheme == "" {
 		system = oozie.ParseURI(s.defaultFS)
 	}
-	e := entry{on: s.cluster, address: cmp.Or(system.Scheme, "hdfs") + "://" + system.Authority}
+	e := entry{cluster: s.cluster, address: cmp.Or(system.Scheme, "hdfs") + "://" + system.Authority}
 	e.root = oozie.ResolvePath(e.address+"/", "/")
-	if !slices.Contains(s.cluster.given, e.root) {
-		s.cluster.given = append(s.cluster.given, e.root)
+	if !slices.Contains(s.cluster.impliedDirs, e.root) {
+		s.cluster.impliedDirs = append(s.cluster.impliedDirs, e.root)
 	}
 	e = e.lookAt(e.root.Join(string(oozie.ResolvePath(written.Path, s.home))), text)
 	if system.Scheme == "file" && !s.cluster.IsMounted(e.at) {
@@ -289,7 +289,7 @@ func (s *fsShell) localEntry(operand string) (entry, error) {
 		}
 	}
 	on, at := s.cluster.mountLocal(name)
-	e := entry{on: &on}.lookAt(at, operand)
+	e := entry{cluster: &on}.lookAt(at, operand)
 	e.doubt = doubtAbout(operand)
 	return e, nil
 }
@@ -297,7 +297,7 @@ func (s *fsShell) localEntry(operand string) (entry, error) {
 // mountLocal returns a cluster in which a local file has a path: as one of the run's own, of a mapped folder,
 // or else of the machine, whose files are the user's as much as mapped ones.
 func (c Cluster) mountLocal(name string) (Cluster, oozie.Path) {
-	c.given = nil
+	c.impliedDirs = nil
 	if inside, found := localfs.Inside(name, c.Scratch); found {
 		c.StandIn = c.Scratch
 		return c.WithMounts(oozie.Mounts{}), oozie.Path("/").Join(filepath.ToSlash(inside))

@@ -51,7 +51,7 @@ func (s *fsShell) cat() error {
 			if s.name == "text" {
 				content, err = decode(e.at.Base(), content)
 			}
-			return e.fail(andThen(err, func() error { return s.pour(s.out, content) }))
+			return e.fail(andThen(err, func() error { return s.copyContent(s.out, content) }))
 		})
 	}))
 }

@@ -74,7 +74,7 @@ func (c Cluster) FsShell(ctx context.Context, call FsCall) (exit int) {
 
 // forClient adds the folders that every cluster has, and lets a file:// path reach what is mapped as a plain path.
 func (c Cluster) forClient(home oozie.Path) *Cluster {
-	c.given = []oozie.Path{"/tmp", home}
+	c.impliedDirs = []oozie.Path{"/tmp", home}
 	mounts := slices.Clone(c.mounts.InCluster())
 	for _, mount := range c.mounts.InCluster() {
 		mounts = append(mounts, oozie.Mount{At: localRoot.Join(string(mount.At)), Mapping: mount.Mapping})

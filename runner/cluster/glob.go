@@ -35,7 +35,7 @@ func (c Cluster) ownNames(dir oozie.Path) (names []string) {
 
 // allNames lists a folder as a client sees it: with its mounts, and without the other file systems.
 func (c Cluster) allNames(dir oozie.Path) []string {
-	names, places := c.ownNames(dir), slices.Clone(c.given)
+	names, places := c.ownNames(dir), slices.Clone(c.impliedDirs)
 	for _, mount := range c.mounts.InCluster() {
 		places = append(places, mount.At)
 	}

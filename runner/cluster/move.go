@@ -113,15 +113,15 @@ func copyEntries(ctx context.Context, from, to string) error {
 	entries, err := os.ReadDir(from)
 	err = andThen(err, func() error { return os.Mkdir(to, 0o700) })
 	for _, entry := range entries {
-		if err == nil && !isChannel(entry.Type()) {
+		if err == nil && !isPipeOrSocket(entry.Type()) {
 			err = copyTree(ctx, filepath.Join(from, entry.Name()), filepath.Join(to, entry.Name()))
 		}
 	}
 	return err
 }
 
-// isChannel reports whether a file is a pipe or a socket, in which nothing is stored.
-func isChannel(mode fs.FileMode) bool { return mode&(fs.ModeNamedPipe|fs.ModeSocket) != 0 }
+// isPipeOrSocket reports whether a file is a pipe or a socket, in which nothing is stored.
+func isPipeOrSocket(mode fs.FileMode) bool { return mode&(fs.ModeNamedPipe|fs.ModeSocket) != 0 }
 
 // removeCopy removes what copyTree made, which may hold read-only folders. What it cannot remove stays.
 func removeCopy(top string) {

@@ -65,7 +65,7 @@ func (c Cluster) each(o oozie.Operation, noMatch string, visit func(oozie.Path) 
 	removes := o.Name == "delete" || o.Name == "move"
 	for _, match := range matches {
 		if removes && o.EndsInSlash {
-			if err := c.keepMapped(match, endsInSlash); err != nil {
+			if err := c.refuseWholeMapping(match, endsInSlash); err != nil {
 				return err
 			}
 		}
@@ -78,8 +78,8 @@ func (c Cluster) each(o oozie.Operation, noMatch string, visit func(oozie.Path) 
 
 const endsInSlash = "the path ends in a slash, as with an empty variable,"
 
-// keepMapped refuses p if it is a whole mapped folder. doubt says why the user may not have meant that.
-func (c Cluster) keepMapped(p oozie.Path, doubt string) error {
+// refuseWholeMapping refuses p if it is a whole mapped folder. doubt says why the user may not have meant that.
+func (c Cluster) refuseWholeMapping(p oozie.Path, doubt string) error {
 	if mount, inside, _ := c.mounts.Find(p); inside == "." && !mount.InProject {
 		return errors.New(doubt + " and would take the whole mapped folder " + mount.To)
 	}
@@ -150,7 +150,7 @@ func (c Cluster) move(ctx context.Context, source, target oozie.Path) error {
 	if !c.outlastsRun(source) {
 		return c.Put(ctx, from, target)
 	}
-	to, err := c.vacant(target)
+	to, err := c.prepareTarget(target)
 	switch {
 	case err != nil:
 		return err
@@ -170,7 +170,7 @@ func (c Cluster) move(ctx context.Context, source, target oozie.Path) error {
 
 // Put moves a file or folder of the run's own to a place that does not exist yet.
 func (c Cluster) Put(ctx context.Context, from string, target oozie.Path) error {
-	to, err := c.vacant(target)
+	to, err := c.prepareTarget(target)
 	if err == nil {
 		_, err = moveTo(ctx, from, to)
 	}
@@ -207,8 +207,8 @@ func (c Cluster) write(ctx context.Context, p oozie.Path, replace bool, fill fun
 	return err
 }
 
-// vacant returns the local path for p, which must not exist, and makes the folders above it.
-func (c Cluster) vacant(p oozie.Path) (string, error) {
+// prepareTarget returns the local path for p, which must not exist, and makes the folders above it.
+func (c Cluster) prepareTarget(p oozie.Path) (string, error) {
 	name, err := c.writable(p)
 	if err != nil {
 		return "", err

@@ -68,7 +68,7 @@ func (c Cluster) trash(ctx context.Context, p oozie.Path, name string) error {
 		return nil
 	case err != nil:
 		return err
-	case isChannel(info.Mode()):
+	case isPipeOrSocket(info.Mode()):
 		return os.Remove(name)
 	case c.Trash == "":
 		return errors.New("there is no trash to keep it in")

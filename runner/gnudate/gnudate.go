@@ -51,7 +51,7 @@ func Args(ctx context.Context, gnuDate string, args []string, tz *string, now ti
 	}
 	arg := args[o.date.index]
 	text := arg[o.date.offset:]
-	fixed, err := program{path: gnuDate, tz: tz}.fix(ctx, text, now)
+	fixed, err := program{path: gnuDate, tz: tz}.pin(ctx, text, now)
 	if err != nil {
 		return nil, fmt.Errorf("date -d %q: %w", text, err)
 	}

@@ -55,7 +55,7 @@ func (a *attempt) answer(c *call) {
 
 // sourceFile returns the file to source in place of name.
 func (a *attempt) sourceFile(c *call, name string) (string, error) {
-	name = c.saved(c.inPath(name, c.place))
+	name = c.saveIfPipe(c.inPath(name, c.place))
 	_, err := os.Stat(c.file(name))
 	if !errors.Is(err, fs.ErrNotExist) || !filepath.IsAbs(name) || a.paths.isUsers(name) {
 		return a.copyOf(c.folder, name, shell.Rewriting{Nested: true}, c.place)
@@ -75,7 +75,7 @@ func (a *attempt) answerCommand(c *call) error {
 	subject := args
 	if name := shell.Script(args); name != "" && shell.IsInterpreter(args[0]) && !a.mayStub(args[0]) {
 		at := slices.Index(args[1:], name) + 1
-		args[at] = c.saved(a.paths.toLocal(name))
+		args[at] = c.saveIfPipe(a.paths.toLocal(name))
 		subject = args[at:]
 	}
 	if target := a.stubbedBehind(c.folder, args[0], c.place); target != "" {
@@ -98,12 +98,12 @@ func (a *attempt) answerCommand(c *call) error {
 	_, scriptErr := os.Stat(c.file(subject[0]))
 	switch {
 	case a.lacks(program):
-		a.missing(c, line[0], args)
+		a.answerMissing(c, line[0], args)
 	case len(subject) < len(args) && scriptErr != nil && filepath.IsAbs(subject[0]):
-		a.missing(c, subject[0], subject)
+		a.answerMissing(c, subject[0], subject)
 	case replacement != nil && !shell.IsInterpreter(args[0]):
 		line[0] = program
-		a.replace(c, args, line)
+		a.runReplacement(c, args, line)
 	default:
 		return a.passOn(c, line, program)
 	}
@@ -159,7 +159,7 @@ func (a *attempt) stub(c *call, made event.Call, chosen stub.Stub) {
 		c.ask("[ ! -p /dev/stdin ] || command -p cat >/dev/null")
 	}
 	a.record(made, false)
-	if chosen.Print == nil && made.Exit == 0 && a.isRead(c) && !a.isOnlyLogged(made.Program) {
+	if chosen.Print == nil && made.Exit == 0 && a.isOutputRead(c) && !a.isOnlyLogged(made.Program) {
 		a.warn("the script reads the output of "+made.Program+", and its stub prints nothing",
 			"give it an answer in flowrun.yaml: stubs: [{program: "+made.Program+", contains: TEXT, print: ANSWER}]")
 	}
@@ -179,8 +179,8 @@ func (a *attempt) missingSQL(c *call, made event.Call) string {
 	return ""
 }
 
-// isRead reports whether a call's output goes to another process of the job, and not to its log.
-func (a *attempt) isRead(c *call) bool {
+// isOutputRead reports whether a call's output goes to another process of the job, and not to its log.
+func (a *attempt) isOutputRead(c *call) bool {
 	stdout, err := c.stdout()
 	output := a.output.Load()
 	if err != nil || output == nil {
@@ -190,8 +190,8 @@ func (a *attempt) isRead(c *call) bool {
 	return stdout.Mode()&fs.ModeNamedPipe != 0 && !output.IsOwn(stdout)
 }
 
-// missing answers for a program or script that is not there. args is the call to record.
-func (a *attempt) missing(c *call, name string, args []string) {
+// answerMissing answers for a program or script that is not there. args is the call to record.
+func (a *attempt) answerMissing(c *call, name string, args []string) {
 	made := a.describe(c, args)
 	// With a CR from a Windows line end, the server lacks it too.
 	isUsers := a.paths.isUsers(name) || strings.HasSuffix(name, "\r")
@@ -212,7 +212,7 @@ func (a *attempt) missing(c *call, name string, args []string) {
 	c.exit(notFound, "", a.paths.toServer(name)+": not found\n")
 }
 
-func (a *attempt) replace(c *call, args, line []string) {
+func (a *attempt) runReplacement(c *call, args, line []string) {
 	made := a.describe(c, args)
 	if exit, ok := c.run(line, c.clientPath()); ok {
 		made.Exit = exit
@@ -250,22 +250,9 @@ func (a *attempt) passOn(c *call, args []string, program string) (err error) {
 		}
 	}
 	if err == nil {
-		c.become(args, path)
+		c.exec(args, path)
 	}
 	return err
-}
-
-// rewriteStdin is for a shell that reads its script from there.
-func (a *attempt) rewriteStdin(c *call, how shell.Rewriting) error {
-	c.readStdin()
-	text, err := localfs.ReadHead(c.stdin, maxScriptSize)
-	if err == nil {
-		text, err = a.rewrite(c.folder, text, how)
-	}
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(c.stdin, []byte(text), 0o600)
 }
 
 // date returns the command that prints what date would if the clock had been set when the job started.

@@ -71,7 +71,7 @@ func (s *slot) serveNew(serve func(*call)) {
 	serve(c)
 }
 
-// call is a stand-in that waits to be told what to do. It must be ended exactly once, by exit or become.
+// call is a stand-in that waits to be told what to do. It must be ended exactly once, by exit or exec.
 type call struct {
 	*slot
 	place
@@ -131,8 +131,8 @@ func (c *call) readStdin() {
 	c.ask("command -p cat >" + shell.Quote(c.stdin))
 }
 
-// saved returns name, or a file with its content if it is a pipe that only the call has, as from <(...).
-func (c *call) saved(name string) string {
+// saveIfPipe returns name, or a file with its content if it is a pipe that only the call has, as from <(...).
+func (c *call) saveIfPipe(name string) string {
 	if !strings.HasPrefix(name, "/dev/fd/") {
 		return name
 	}
@@ -154,12 +154,12 @@ func (c *call) exit(code int, stdout, stderr string) {
 
 func (c *call) exitWithError(code int, err error) { c.exit(code, "", "flowrun: "+err.Error()+"\n") }
 
-// become replaces the stand-in by a program, with path as its PATH.
-func (c *call) become(args, path []string) {
+// exec replaces the stand-in by a program, with path as its PATH.
+func (c *call) exec(args, path []string) {
 	c.send(c.setUp(path) + "_fr_tell done; exec " + shell.Join(args))
 }
 
-// run is become for a program whose exit code is wanted.
+// run is exec for a program whose exit code is wanted.
 func (c *call) run(args, path []string) (exit int, ok bool) {
 	return c.ask(c.setUp(path) + shell.Join(args))
 }

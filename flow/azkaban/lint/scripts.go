@@ -25,7 +25,7 @@ func (l *flowLinter) projectFile(j *job, word string) (flow.File, bool) {
 func (l *flowLinter) checkScripts(j *job, entry *props.Entry, args []string, wellFormed bool) []string {
 	result := l.scripts.Check(scripts.Command{
 		Job: j.node.Name, Args: args, Dir: j.definition.Dir, Before: j.facts.effects, Garbled: !wellFormed,
-		Forgiven: !j.failsWithCommand(), FileChecked: j.Type == azkaban.TypeHive,
+		FailureIgnored: !j.failsWithCommand(), FileChecked: j.Type == azkaban.TypeHive,
 		At: func(piece string) diag.Pos { return l.at(entry, piece) },
 	})
 	j.facts.effects |= result.Effects

@@ -117,7 +117,7 @@ func (l *linter) isReferenced(key string) bool {
 func (l *flowLinter) checkType(j *job) {
 	entry := j.stack.Lookup(azkaban.KeyType)
 	if j.Type != entry.Value && j.Type != "" {
-		l.reportTrailingBlank(l.failIf(j.runs()), entry, "the server knows no job type %q", entry.Value)
+		l.reportTrailingSpace(l.failIf(j.runs()), entry, "the server knows no job type %q", entry.Value)
 	}
 	report := l.failIf(j.runs() && !l.holdsSupplied(j.Type))
 	_, pasted := diag.FindLookalike(j.Type)
@@ -152,7 +152,7 @@ func (l *flowLinter) checkJobSettings(j *job) {
 	l.reportBadRetries(j.stack.Get(azkaban.KeyBackoff), backoffProblem)
 	backoff := j.stack.Lookup(azkaban.KeyBackoff)
 	if backoff != nil && backoffProblem == nil && backoff.Value != java.Trim(backoff.Value) {
-		l.reportTrailingBlank(l.failIf(retries > 0 && j.failsWithCommand()), backoff,
+		l.reportTrailingSpace(l.failIf(retries > 0 && j.failsWithCommand()), backoff,
 			"the server cannot read %s, and aborts the run when a retry is due", azkaban.KeyBackoff)
 	}
 	own := j.definition.Own.Lookup(azkaban.KeyRetries)
@@ -168,13 +168,13 @@ func (l *flowLinter) checkJobSettings(j *job) {
 	l.checkRunOptions(j)
 	l.checkWorkingDir(j)
 	for _, key := range []string{azkaban.KeyXms, azkaban.KeyXmx} {
-		if entry := j.stack.Lookup(key); entry != nil && l.endsInBlank(entry) {
-			l.reportTrailingBlank(l.WarnOnce, entry, "the server cannot read %s", key)
+		if entry := j.stack.Lookup(key); entry != nil && l.endsInSpace(entry) {
+			l.reportTrailingSpace(l.WarnOnce, entry, "the server cannot read %s", key)
 		}
 	}
 	for entry := range j.stack.WithPrefix("env.") {
-		if l.endsInBlank(entry) {
-			l.reportTrailingBlank(l.WarnOnce, entry,
+		if l.endsInSpace(entry) {
+			l.reportTrailingSpace(l.WarnOnce, entry,
 				"it becomes part of the environment variable %s", strings.TrimPrefix(entry.Key, "env."))
 		}
 	}
@@ -194,7 +194,7 @@ func (l *flowLinter) reportBadRetries(value string, problem *diag.Problem) {
 
 func (l *flowLinter) checkEmbeddedSettings(d *azkaban.Definition, facts *jobFacts) {
 	if entry := d.Own.Lookup(azkaban.KeyType); entry != nil && entry.Value != azkaban.TypeFlow {
-		l.reportTrailingBlank(l.failIf(!facts.neverRuns), entry, "the server knows no job type %q", entry.Value)
+		l.reportTrailingSpace(l.failIf(!facts.neverRuns), entry, "the server knows no job type %q", entry.Value)
 	}
 	if entry := d.Own.Lookup(azkaban.KeyRetries); entry != nil && java.Trim(entry.Value) != "0" {
 		l.WarnOnce(diag.RuleIgnoredSetting, entry.KeyPos,
@@ -203,8 +203,8 @@ func (l *flowLinter) checkEmbeddedSettings(d *azkaban.Definition, facts *jobFact
 	}
 }
 
-// endsInBlank reports whether a line of a .job or .properties file ends in blanks, which no one can see.
-func (l *linter) endsInBlank(entry *props.Entry) bool {
+// endsInSpace reports whether a line of a .job or .properties file ends in spaces, which no one can see.
+func (l *linter) endsInSpace(entry *props.Entry) bool {
 	trimmed := strings.TrimRight(entry.Value, " \t")
 	inProperties := l.project.Kind == azkaban.KindV1 && path.Ext(entry.KeyPos.File) != ".yaml"
 	if !inProperties || trimmed == entry.Value || trimmed == "" {
@@ -215,12 +215,12 @@ func (l *linter) endsInBlank(entry *props.Entry) bool {
 	return bare != line && !strings.HasSuffix(bare, `\`)
 }
 
-func (l *linter) reportTrailingBlank(report reporter, entry *props.Entry, format string, args ...any) {
+func (l *linter) reportTrailingSpace(report reporter, entry *props.Entry, format string, args ...any) {
 	help := "delete the trailing whitespace"
 	pos := entry.ValuePos
 	if l.project.Kind == azkaban.KindV1 {
 		help += "; " + azkaban.PackHelp
-		// Find the blank in the source, as pack trims the line that is named here.
+		// Find the space in the source, as pack trims the line that is named here.
 		// Escapes and continuation lines make the value's length differ from the source's.
 		nextLine := func() string { return l.tree.Line(diag.Pos{File: pos.File, Line: pos.Line + 1}) }
 		for azkaban.EndsInBackslash(l.tree.Line(pos)) && nextLine() != "" {

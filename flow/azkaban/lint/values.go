@@ -189,7 +189,7 @@ func (l *flowLinter) checkReferences(j *job) {
 	}
 	for entry := range j.stack.WithReferences() {
 		l.checkReferenceSpelling(j, entry)
-		l.checkBlankInsideWord(j, entry)
+		l.checkSpaceInsideWord(j, entry)
 	}
 }
 
@@ -270,8 +270,8 @@ func (l *flowLinter) checkReferenceSpelling(j *job, entry *props.Entry) {
 	}
 }
 
-// checkBlankInsideWord finds a value with a space at its end that is used in the middle of a word.
-func (l *flowLinter) checkBlankInsideWord(j *job, entry *props.Entry) {
+// checkSpaceInsideWord finds a value with a space at its end that is used in the middle of a word.
+func (l *flowLinter) checkSpaceInsideWord(j *job, entry *props.Entry) {
 	if l.project.Kind != azkaban.KindV1 {
 		return
 	}
@@ -285,9 +285,9 @@ func (l *flowLinter) checkBlankInsideWord(j *job, entry *props.Entry) {
 		// Options are often joined on purpose, as in ${opts}-v.
 		endsValue := after == "" || after == "'" || after == `"`
 		insideWord := !endsValue && after[0] != ' ' && after[0] != '-' && after[0] != '$'
-		if source != nil && insideWord && l.endsInBlank(source) {
+		if source != nil && insideWord && l.endsInSpace(source) {
 			word := "${" + name + "}" + phrase.Shorten(after, 10)
-			l.reportTrailingBlank(l.WarnOnce, source, "it ends up inside the value of %q, in %s", entry.Key, word)
+			l.reportTrailingSpace(l.WarnOnce, source, "it ends up inside the value of %q, in %s", entry.Key, word)
 		}
 	}
 }

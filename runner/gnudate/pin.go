@@ -15,8 +15,8 @@ var (
 	zonePrefix = lazyregexp.New(`^\s*TZ="([^"\\]*)"`)
 )
 
-// fix returns a string that means on any day what the given one means at now.
-func (p program) fix(ctx context.Context, given string, now time.Time) (string, error) {
+// pin returns a string that means on any day what the given one means at now.
+func (p program) pin(ctx context.Context, given string, now time.Time) (string, error) {
 	text := strings.ReplaceAll(given, "\n", " ")
 	prefix := ""
 	if match := zonePrefix().FindStringSubmatch(text); match != nil {
