@@ -60,11 +60,11 @@ func (s *Scheduler) checkMacro(n *node) *cancelReason {
 		return nil
 	}
 	if len(n.Parents) == 0 {
-		return branchNotTaken(n, string(macro)+" never holds for a job without parents")
+		return branchNotTaken(n, string(macro)+" is never true for a job without parents")
 	}
 	if macro == condition.AllFailed || macro == condition.OneFailed {
 		good := n.Parents[slices.IndexFunc(n.Parents, func(p *flow.Node) bool { return s.state(p).status.Good() })]
-		return branchNotTaken(n, fmt.Sprintf("%s does not hold: %s", macro, describeEnd(s.state(good))))
+		return branchNotTaken(n, fmt.Sprintf("%s is false: %s", macro, describeEnd(s.state(good))))
 	}
 	cause := s.worstCause(n.Parents)
 	reason := describeEnd(cause)
@@ -72,7 +72,7 @@ func (s *Scheduler) checkMacro(n *node) *cancelReason {
 		reason = describeBranch(cause)
 	}
 	if macro == condition.OneSuccess {
-		reason = "one_success does not hold: " + reason
+		reason = "one_success is false: " + reason
 	}
 	return &cancelReason{text: reason, cause: cause}
 }
@@ -109,13 +109,13 @@ func (s *Scheduler) checkCondition(n *node) *cancelReason {
 	}
 	verdict := d.Condition.Eval(s.outputsFor(n), project.MissingValue())
 	for _, ref := range verdict.Unsafe {
-		text := fmt.Sprintf("the value of %s holds a quote, a backslash or a line break; here it stays text", ref)
-		help := "the server pastes it into JavaScript, so its verdict may differ; output a plainer value"
+		text := fmt.Sprintf("the value of %s contains a quote, a backslash or a line break; here it stays text", ref)
+		help := "the server pastes it into JavaScript, so its result may differ; output a value without them"
 		s.note(n, event.Warning, text, help)
 	}
 	if verdict.Holds {
 		if len(d.Condition.Refs) > 0 {
-			s.note(n, event.Detail, "its condition holds: "+verdict.Filled, "")
+			s.note(n, event.Detail, "its condition is true: "+verdict.Filled, "")
 		}
 		return nil
 	}
@@ -190,7 +190,7 @@ func (s *Scheduler) explainMissing(n *node, ref condition.Ref) string {
 	case source.status.Ended():
 		return describeEnd(source) + ", so it has no output"
 	}
-	return source.ID + " had not ended, and naming a job does not wait for it"
+	return source.ID + " had not ended, and a condition does not wait for the jobs that it names"
 }
 
 func describeEnd(n *node) string {

@@ -127,7 +127,7 @@ func TestABranchNotTakenEndsKilledButIsNoFailure(t *testing.T) {
 		`{name: a, type: noop}`, `{name: alert, type: noop, dependsOn: [a], condition: one_failed}`,
 		`{name: page, type: noop, dependsOn: [alert]}`)
 	e.end("a", runner.Result{})
-	e.want("alert", event.Cancelled, "", "one_failed does not hold: a succeeded")
+	e.want("alert", event.Cancelled, "", "one_failed is false: a succeeded")
 	e.want("page", event.Cancelled, "alert", "the branch at alert was not taken")
 	e.wantOutcome(event.Outcome{Status: event.Killed, OK: true, Reason: "nothing failed"})
 }
@@ -136,7 +136,7 @@ func TestAJoinBlamesAFailureBeforeABranchNotTaken(t *testing.T) {
 	e := start(t, Settings{OnFailure: azkaban.FinishPossible},
 		`{name: a, type: noop, condition: one_failed}`, `{name: b, type: noop}`,
 		`{name: join, type: noop, dependsOn: [a, b]}`)
-	e.want("a", event.Cancelled, "", "never holds for a job without parents")
+	e.want("a", event.Cancelled, "", "is never true for a job without parents")
 	e.end("b", failure())
 	e.want("join", event.Cancelled, "b", "b failed")
 }

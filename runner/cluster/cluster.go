@@ -137,7 +137,7 @@ func (c Cluster) removable(p oozie.Path) (string, error) {
 	case c.isOriginal(name) || localfs.Within(localfs.RealPath(c.Original), name):
 		return "", errors.New("that is the project itself, in which flowrun deletes nothing")
 	case c.Trash != "" && localfs.Within(localfs.RealPath(c.Trash), name):
-		return "", errors.New("the run's trash is in there")
+		return "", errors.New("it contains the run's trash folder")
 	}
 	return name, err
 }

@@ -81,7 +81,7 @@ const endsInSlash = "the path ends in a slash, as with an empty variable,"
 // refuseWholeMapping refuses p if it is a whole mapped folder. doubt says why the user may not have meant that.
 func (c Cluster) refuseWholeMapping(p oozie.Path, doubt string) error {
 	if mount, inside, _ := c.mounts.Find(p); inside == "." && !mount.InProject {
-		return errors.New(doubt + " and would take the whole mapped folder " + mount.To)
+		return errors.New(doubt + " and would remove the whole mapped folder " + mount.To)
 	}
 	return nil
 }

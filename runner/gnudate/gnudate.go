@@ -38,7 +38,7 @@ func Args(ctx context.Context, gnuDate string, args []string, tz *string, now ti
 	o := readOptions(args)
 	switch {
 	case o.sets:
-		return nil, errors.New("date was asked to set this machine's clock, which flowrun does not pass on")
+		return nil, errors.New("date was asked to set this machine's clock, which flowrun does not allow")
 	case o.noClock:
 		return args, nil
 	case o.file:

@@ -196,7 +196,7 @@ func (a *attempt) finish(result runner.Result) runner.Result {
 		result.Output = nil
 	case result.Problem == nil && len(a.failedCalls) > 0:
 		result.Reason = "the script went on after " + phrase.List(a.failedCalls, 3)
-		result.Help = "the server calls that a success too; to stop at such a failure, exit there or use set -e"
+		result.Help = "the server counts that as a success too; to stop at such a failure, exit there or use set -e"
 	}
 	return result
 }

@@ -72,7 +72,7 @@ func openFolder(dir string, standIns []string, aliases []flow.Mapping, serve fun
 		closed: make(chan struct{}), linked: map[string]bool{}, copies: map[[sha256.Size]byte]string{},
 	}
 	if strings.ContainsAny(dir, ":\n") {
-		return nil, fmt.Errorf("PATH cannot hold the folder %q; set FLOWRUN_HOME to one without a colon", dir)
+		return nil, fmt.Errorf("PATH cannot contain the folder %q; set FLOWRUN_HOME to one without a colon", dir)
 	}
 	requests := filepath.Join(dir, "requests")
 	err := errors.Join(

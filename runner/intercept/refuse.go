@@ -54,7 +54,7 @@ func (a *attempt) refuse(program, format string, args ...any) error {
 // refusePath is for code in another language, in which only a bare name reaches a stand-in.
 func (a *attempt) refusePath(code, holder string) error {
 	if found := a.pathOfStubbed(code); found != "" {
-		return a.refuse(found, "%s names it by the path %s, which only a shell script can have rewritten",
+		return a.refuse(found, "%s names it by the path %s, and flowrun can redirect a path only in a shell script",
 			holder, found)
 	}
 	return nil
@@ -85,7 +85,7 @@ func (a *attempt) refuseAwk(args []string, where place) error {
 // refuseMention is for a command that starts another where there are no stand-ins.
 func (a *attempt) refuseMention(command, starter string) error {
 	if found := a.mentionOfStubbed(command); found != "" {
-		return a.refuse(found, "%s would run it out of flowrun's reach", starter)
+		return a.refuse(found, "%s would run it where flowrun cannot stub it", starter)
 	}
 	return nil
 }
@@ -141,7 +141,7 @@ func (a *attempt) refuseUncoveredCall(parsed shell.Parsed, args []string, name s
 		return a.refuseMention(line(), start+" in "+name)
 	case slices.Contains([]string{"builtin .", "builtin source", "builtin eval", "builtin exec", "builtin command",
 		". /dev/stdin", "source /dev/stdin"}, start):
-		return a.refuse("programs", "%s has %s, whose code flowrun cannot follow", name, start)
+		return a.refuse("programs", "%s uses %s, whose code flowrun cannot follow", name, start)
 	}
 	return nil
 }

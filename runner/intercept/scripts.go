@@ -181,7 +181,7 @@ func (a *attempt) wrap(f *folder, args []string, at int) []string {
 		return slices.Insert(args, at, dispatcher...)
 	}
 	// Another user could not reach the stand-ins.
-	a.warn("sudo is left out before "+path.Base(args[at])+", which runs as you", "")
+	a.warn(path.Base(args[at])+" runs as you, without sudo", "")
 	assignments := slices.DeleteFunc(slices.Clone(args[1:at]), func(arg string) bool {
 		return strings.HasPrefix(arg, "-") || !strings.Contains(arg, "=")
 	})

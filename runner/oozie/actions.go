@@ -139,7 +139,7 @@ func (s *Scheduler) fail(a *action, change event.Change, state oozie.NodeState) 
 func (s *Scheduler) failWorkflow(a *action, change event.Change) {
 	change.Status = event.Failed
 	s.endAction(a, change)
-	s.finish(a.in, event.Failed, a.id+" could not be started, and for that the server takes no error transition")
+	s.finish(a.in, event.Failed, a.id+" could not be started, so the server ignores its error transition")
 }
 
 func (s *Scheduler) childEnded(child *instance) {

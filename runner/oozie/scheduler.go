@@ -115,7 +115,7 @@ func (s *Scheduler) submit() (*oozie.Job, event.Outcome) {
 		environment := s.settings.Cluster.Environment(schedule, s.settings.Now())
 		action, problem := schedule.Action(s.settings.Nominal, environment)
 		if len(action.Waiting) > 0 && s.settings.AssumeInputs {
-			text := "takes the input as ready, although there is no " + phrase.List(action.Waiting, 3)
+			text := "the input is treated as ready, although there is no " + phrase.List(action.Waiting, 3)
 			s.note("", event.Stubbing, text, "")
 			action, problem = schedule.Action(s.settings.Nominal, coord.Environment{Now: s.settings.Now()})
 		}
@@ -231,7 +231,7 @@ func (s *Scheduler) decide(a arrival) {
 	}
 	if len(branch.MissingOutputs) > 0 {
 		outputs := flow.ListMissingOutputs(branch.MissingOutputs)
-		text := "a case counts as false for want of " + outputs + ", from an action that did not really run"
+		text := "a case counts as false because it needs " + outputs + ", from an action that did not really run"
 		s.note(in.id(n), event.Warning, text, "give it with "+branch.MissingOutputs[0].Flag())
 	}
 	why := "by default"

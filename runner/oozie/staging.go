@@ -65,7 +65,7 @@ func findFiles(c cluster.Cluster, action *oozie.Action, project *flow.Tree) ([]s
 				return nil, problem
 			}
 			item.from = filepath.Join(c.Root, filepath.FromSlash(own))
-			item.note = fmt.Sprintf("the cluster here has no %s, so it takes the project's %s", file.Path, own)
+			item.note = fmt.Sprintf("the stand-in cluster has no %s, so the project's %s is used", file.Path, own)
 		}
 		items = append(items, item)
 	}

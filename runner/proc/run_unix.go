@@ -121,7 +121,7 @@ func explainNotFound(program, dir string) error {
 	head, _ := io.ReadAll(io.LimitReader(file, 256))
 	line, _, _ := strings.Cut(string(head), "\n")
 	if strings.HasSuffix(line, "\r") {
-		return errors.New("the script has Windows line ends (CRLF), so its #! line names no program; save it with LF")
+		return errors.New("the script has Windows line endings (CRLF), which break its #! line; save it with LF")
 	}
 	return fmt.Errorf("the interpreter that it names is missing: %q", phrase.Shorten(line, 60))
 }

@@ -89,7 +89,7 @@ func (e *StartError) Error() string {
 	case errors.Is(e.Err, fs.ErrNotExist) && !strings.Contains(e.Program, "/"):
 		return fmt.Sprintf("cannot start %q: no such program in PATH", e.Program)
 	case errors.Is(e.Err, syscall.EINVAL):
-		return fmt.Sprintf("cannot start %q: an argument or variable holds a NUL character", e.Program)
+		return fmt.Sprintf("cannot start %q: an argument or variable contains a NUL character", e.Program)
 	}
 	return fmt.Sprintf("cannot start %q: %v", e.Program, localfs.Cause(e.Err))
 }
