@@ -151,7 +151,8 @@ func (g *graphLinter) reportOutsideJob(d *azkaban.Definition, ref condition.Ref,
 		effect = "the run aborts when it reaches this condition"
 	}
 	help := fmt.Sprintf("make %q depend on %s", d.Name, ref.Job)
-	g.WarnOnce(diag.RuleConditionNotAncestor, pos, "job %q is not part of flow %q, so %s", ref.Job, g.flow.Name, effect).
+	g.WarnOnce(diag.RuleConditionNotAncestor, pos,
+		"job %q is not part of flow %q, so %s", ref.Job, g.flow.Name, effect).
 		WithHelp("%s", g.project.Release.WithHint(help, behaviour.UnknownJobAborts))
 }
 

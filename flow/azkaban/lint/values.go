@@ -149,13 +149,15 @@ func (l *flowLinter) checkExpression(j *job, e azkaban.Expression) {
 			WithHelp(azkaban.SubstitutionHelp)
 	case !e.Null:
 	case j.stack.Lookup(strings.TrimSpace(e.Source)) != nil && !isCommonSubstitution(e.Source):
-		l.WarnOnce(diag.RuleBadExpression, pos, "%s stays as text, because an expression cannot read a property", shown).
+		l.WarnOnce(diag.RuleBadExpression, pos,
+			"%s stays as text, because an expression cannot read a property", shown).
 			WithHelp("write ${%s}", strings.TrimSpace(e.Source))
 	case constructorCall().MatchString(text):
 		l.WarnOnce(diag.RuleBadExpression, pos, "%s gives null, so it stays as text", shown).
 			WithHelp("check the names of the class and its methods, and their arguments")
 	case constructorCall().MatchString(e.Left):
-		l.WarnOnce(diag.RuleBadExpression, pos, "%s gives null, so the server evaluates no expression to its left", shown).
+		l.WarnOnce(diag.RuleBadExpression, pos,
+			"%s gives null, so the server evaluates no expression to its left", shown).
 			WithHelp("move that expression to a property of its own, and use backticks here")
 	}
 }
