@@ -23,7 +23,8 @@ func backfillCommand(c *invocation) *command {
 		argsUsage: "[PATH [FLOW]]",
 		arguments: []argument{{aPath}, {aFlow}},
 		description: "Each run has its date as the clock and as a parameter. " +
-			`A coordinator runs its own actions between the dates.
+			`Both dates are required.
+A coordinator runs its own actions between the dates.
 
 Examples:
   flowrun backfill etl/ --from-date 2020-06-01 --to-date 2020-06-30

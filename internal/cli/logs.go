@@ -211,7 +211,9 @@ func (l *callLog) Observe(ev event.Event) error {
 			return l.print(l.style(l.Stdout).Call(ev))
 		}
 	case event.Summary:
-		if !l.seen && l.events == nil {
+		if job, known := ev.Job(l.arg(1)); known && job.Attempts == 0 && l.events == nil {
+			l.complain("%s did not run in run %s, so it made no calls", job.ID, ev.Run)
+		} else if !l.seen && l.events == nil {
 			l.complain("%s has no calls on record; flowrun sees only those of programs that it stubs or replaces",
 				cmp.Or(l.arg(1), "run "+ev.Run))
 		}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -53,6 +54,9 @@ Examples:
 func (c *invocation) retry(o *retryOptions) error {
 	if c.server.remote {
 		return c.retryRemote(o)
+	}
+	if o.force {
+		return errors.New("--force needs --remote")
 	}
 	if err := cmp.Or(c.server.checkLocal(), checkPlatform()); err != nil {
 		return err
