@@ -28,11 +28,11 @@ func TestRunAndRetry(t *testing.T) {
 		"!made a folder", "!(?s)ERROR.*ERROR")
 	b.expect("run app --like 0-oozie-W -n", 0, "day=bad", "note=<a&b>", "!flowrun.request", "!application.path")
 	b.expect("retry --remote --skip say", 2, "cannot leave out say")
-	b.expect("retry --remote -n", 0, "prepare +left as it is", "say +would run")
+	b.expect("retry --remote -n", 0, "prepare +not run again", "say +would run")
 	b.expectCalls("action=rerun", 0)
 	b.expect("retry --remote -D day=good", 0, `^prepare +SKIPPED`, `^say +SUCCEEDED`, "keep their values")
 	b.expect("retry --remote", 0, "nothing to retry")
-	b.expect("retry --remote --from say -n", 0, "prepare +left as it is", "finish +would run")
+	b.expect("retry --remote --from say -n", 0, "prepare +not run again", "finish +would run")
 	b.expect("retry --remote --from say", 0)
 	b.locked(func() {
 		got := b.oozie.jobs["0-oozie-W"].properties
