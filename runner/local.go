@@ -45,6 +45,8 @@ type Process struct {
 	Env []string
 	// DirFirst puts the working directory at the front of PATH.
 	DirFirst bool
+	// Meanwhile, if set, does a little work of flowrun's own while the program loads.
+	Meanwhile func()
 	// Watch, if set, keeps the two outputs apart and is shown their lines, from a goroutine for each.
 	// Otherwise both are Stdout.
 	Watch func(stream event.Stream, lines []byte)
@@ -68,9 +70,15 @@ func (h *Host) Run(ctx context.Context, p Process) error {
 			h.Print(stream, lines)
 		}
 	}
+	started := func(*proc.Output) {
+		h.announce(p)
+		if p.Meanwhile != nil {
+			p.Meanwhile()
+		}
+	}
 	command := proc.Command{
 		Job: h.task.Job, Args: p.Args, Dir: p.Dir, Env: p.Env, DirFirst: p.DirFirst,
-		Started: func(*proc.Output) { h.announce(p) }, Stdout: printTo(event.Stdout), SlowToStop: h.warnSlowToStop,
+		Started: started, Stdout: printTo(event.Stdout), SlowToStop: h.warnSlowToStop,
 	}
 	if p.Watch != nil {
 		command.Stderr = printTo(event.Stderr)

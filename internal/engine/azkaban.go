@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 
 	"flowrun/flow"
@@ -41,11 +40,10 @@ func (d azkabanDriver) settings(r Request) scheduler.Settings {
 			Params: r.Params, Start: r.Start, Now: r.Now, ExecID: r.Number, UUID: r.UUID, User: r.User, Root: r.Root,
 		},
 		OnFailure: azkaban.FailureAction(r.OnFailure), Disabled: r.Skipped, SkipsInside: r.SkipsInside,
-		Outputs: r.Outputs, Substitutions: r.substitutions,
+		Outputs: r.Outputs, Substitutions: r.substitutions, MemoryDir: r.MemoryDir,
 	}
-	settings.TempDir = r.MemoryDir
 	if r.Root == r.Project {
-		settings.TempDir = cmp.Or(r.MemoryDir, r.Dir)
+		settings.TempDir = r.Dir
 	}
 	return settings
 }

@@ -32,6 +32,7 @@ type attempt struct {
 	props    props.Stack
 	number   int
 	settings *Settings
+	memory   *memoryFiles
 	// notRun is a job that did not really run, and whose output may have held a value that this one lacks.
 	notRun flow.MissingOutput
 	launch *azkaban.Launch
@@ -77,7 +78,7 @@ func (a *attempt) perform(ctx context.Context, host *runner.Host) runner.Result 
 		return runner.Result{Problem: a.launch.Problem}
 	}
 	files, err := a.writeFiles()
-	defer files.remove()
+	defer a.removeFiles(files)
 	if err != nil {
 		return runner.Result{Problem: explainFileError(err, a.launch.Dir)}
 	}
@@ -90,7 +91,11 @@ func (a *attempt) perform(ctx context.Context, host *runner.Host) runner.Result 
 		env = append(env, "JOBTYPE_PRIVATE_PROP_FILE="+os.DevNull)
 	}
 	for i, command := range a.launch.Commands {
-		if err := host.Run(ctx, runner.Process{Command: command, Dir: a.launch.Dir, Env: env}); err != nil {
+		process := runner.Process{Command: command, Dir: a.launch.Dir, Env: env}
+		if a.memory != nil {
+			process.Meanwhile = a.memory.restock
+		}
+		if err := host.Run(ctx, process); err != nil {
 			_, notStarted := errors.AsType[*proc.StartError](err)
 			return runner.Result{Problem: a.explain(i, err), NotStarted: notStarted}
 		}

@@ -21,22 +21,34 @@ import (
 // jobFiles are the files through which a job reads its properties and gives its output.
 type jobFiles struct{ props, output string }
 
+// writeFiles returns files that must be given to removeFiles, even after an error.
 func (a *attempt) writeFiles() (jobFiles, error) {
 	const usualSize = 2 << 10
-	dir := a.launch.Dir
-	if a.settings.TempDir != "" {
-		dir = a.settings.TempDir
-	}
-	// The node's index keeps the names apart, so the job's name may be cut down to what is safe.
-	prefix := filepath.Join(dir, localfs.FileStem(a.node.Name))
-	suffix := fmt.Sprintf("_%d_%d_tmp", a.node.Index, a.number)
-	files := jobFiles{props: prefix + "_job_props" + suffix, output: prefix + "_output" + suffix}
 	header := a.settings.Run.Start.AppendFormat(make([]byte, 0, usualSize), "#Mon Jan 02 15:04:05 MST 2006\n")
 	content := a.launch.AppendProps(header)
-	if err := writePrivate(files.props, content); err != nil {
-		return files, err
+	if a.memory != nil {
+		return a.memory.take(content)
 	}
-	return files, writePrivate(files.output, nil)
+	// The node's index keeps the names apart, so the job's name may be cut down to what is safe.
+	prefix := filepath.Join(cmp.Or(a.settings.TempDir, a.launch.Dir), localfs.FileStem(a.node.Name))
+	suffix := fmt.Sprintf("_%d_%d_tmp", a.node.Index, a.number)
+	files := jobFiles{props: prefix + "_job_props" + suffix, output: prefix + "_output" + suffix}
+	return files, files.write(content)
+}
+
+func (a *attempt) removeFiles(files jobFiles) {
+	if a.memory != nil {
+		a.memory.release(files)
+	} else {
+		files.remove()
+	}
+}
+
+func (f jobFiles) write(properties []byte) error {
+	if err := writePrivate(f.props, properties); err != nil {
+		return err
+	}
+	return writePrivate(f.output, nil)
 }
 
 // writePrivate is os.WriteFile with O_NONBLOCK, which saves the four system calls that switch it on and off.
@@ -45,7 +57,9 @@ func writePrivate(name string, content []byte) error {
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(content)
+	if len(content) > 0 {
+		_, err = file.Write(content)
+	}
 	return cmp.Or(err, file.Close())
 }
 
