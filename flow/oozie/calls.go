@@ -22,7 +22,10 @@ func (s Submission) Identity() Identity {
 	if s.parent != nil {
 		depth = s.parent.depth + 1
 	}
-	text := fmt.Appendf(nil, "%q %d %t %#v", s.AppPath, depth, s.isolated, s.Mounts.all.All)
+	text := fmt.Appendf(nil, "%q %d %t", s.AppPath, depth, s.isolated)
+	if digest := s.Mounts.digest; digest != nil {
+		text = fmt.Appendf(text, "%x", digest())
+	}
 	text = fmt.Appendf(text, "%t %q", s.Conf.Incomplete, s.Conf.Supplied)
 	for entry := range s.Conf.Stack.All() {
 		at := entry.KeyPos

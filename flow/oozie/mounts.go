@@ -1,8 +1,11 @@
 package oozie
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"path"
 	"slices"
+	"sync"
 
 	"flowrun/flow"
 )
@@ -20,13 +23,19 @@ type Mount struct {
 type Mounts struct {
 	// inCluster leaves out the shared ones.
 	all, inCluster flow.Prefixes[Mount]
+	// digest is nil without mounts. It is worked out once, as each call of a sub-workflow asks for it.
+	digest func() [sha256.Size]byte
 }
 
 // NewMounts indexes a list in which, of two mounts at one place, the first wins.
 func NewMounts(list ...Mount) Mounts {
 	at := func(mount Mount) string { return string(mount.At) }
 	inCluster := slices.DeleteFunc(slices.Clone(list), func(mount Mount) bool { return mount.shared })
-	return Mounts{flow.NewPrefixes(list, at), flow.NewPrefixes(inCluster, at)}
+	mounts := Mounts{all: flow.NewPrefixes(list, at), inCluster: flow.NewPrefixes(inCluster, at)}
+	if len(list) > 0 {
+		mounts.digest = sync.OnceValue(func() [sha256.Size]byte { return sha256.Sum256(fmt.Appendf(nil, "%#v", list)) })
+	}
+	return mounts
 }
 
 // MountsOf puts each mapping at its place in the cluster.
