@@ -37,8 +37,8 @@ func (s Style) describe(change event.Change, job event.JobResult) (notice, bool)
 	if change.Reason != "" {
 		reason = ": " + change.Reason
 	}
-	if change.Stubbed && change.Status != event.Queued {
-		took = " as a stub"
+	if change.Stubbed {
+		took = ""
 	}
 	switch change.Status {
 	case event.Running:
@@ -53,7 +53,7 @@ func (s Style) describe(change event.Change, job event.JobResult) (notice, bool)
 			return notice{markGood, change.Reason, "", s.faint}, true
 		}
 		if change.Stubbed {
-			return notice{markStub, "succeeded" + took + reason, "", s.cyan}, true
+			return notice{markStub, "succeeded as a stub" + reason, "", s.cyan}, true
 		}
 		text := "succeeded in " + duration(job.Duration()) + reason
 		if warns(job) {
