@@ -24,26 +24,21 @@ Examples:
   flowrun cancel 5120 --remote
   flowrun cancel 0000012-200626000000000-oozie-oozi-C --remote`,
 		flags: slices.Concat(c.remoteFlags("the run is on the server"), []flag{c.configFlag()}, c.outputFlags()),
-		run:   func() error { return c.interruptible(c.cancel) },
+		run:   c.cancel,
 	}
 }
 
-func (c *invocation) cancel(ctx context.Context) error {
+func (c *invocation) cancel() error {
 	switch {
 	case !c.server.remote:
 		return errors.New("cancel stops a run on the server, and needs --remote; stop a run here with Ctrl-C")
 	case c.arg(0) == "":
 		return errors.New("name the run to cancel, by its id in flowrun history --remote")
 	}
-	server, err := c.connectFrom("", false)
-	if err != nil {
-		return err
-	}
-	defer server.close()
-	id, err := c.remoteID(server)
-	if err != nil {
-		return err
-	}
+	return c.withRemoteRun(c.cancelRun)
+}
+
+func (c *invocation) cancelRun(ctx context.Context, server *connection, id string) error {
 	if err := server.Cancel(ctx, id); err != nil {
 		return err
 	}

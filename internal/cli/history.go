@@ -109,13 +109,22 @@ func (c *invocation) remoteHistory(ctx context.Context, o *historyOptions) error
 
 // namedRun returns the run of the first argument.
 func (c *invocation) namedRun() (record.Info, error) {
-	home, err := record.FindHome(c.getenv)
+	home, dir, err := c.homeAndFolder()
 	if err != nil {
 		return record.Info{}, err
 	}
+	return home.Find(c.arg(0), dir)
+}
+
+// homeAndFolder returns where runs are kept, and the current folder, by which the last one is found.
+func (c *invocation) homeAndFolder() (record.Home, string, error) {
+	home, err := record.FindHome(c.getenv)
+	if err != nil {
+		return "", "", err
+	}
 	dir, err := os.Getwd()
 	if err != nil {
-		return record.Info{}, fmt.Errorf("cannot tell the current folder: %w", localfs.Cause(err))
+		return "", "", fmt.Errorf("cannot tell the current folder: %w", localfs.Cause(err))
 	}
-	return home.Find(c.arg(0), dir)
+	return home, dir, nil
 }

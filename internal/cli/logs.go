@@ -45,7 +45,9 @@ func (c *invocation) logs(follow, calls bool) error {
 	case c.server.remote && calls:
 		return errors.New("--calls cannot be used with --remote: only a run on this machine records its calls")
 	case c.server.remote:
-		return c.interruptible(func(ctx context.Context) error { return c.remoteLogs(ctx, follow) })
+		return c.withRemoteRun(func(ctx context.Context, server *connection, id string) error {
+			return c.remoteLogs(ctx, server, id, follow)
+		})
 	}
 	if err := c.server.checkLocal(); err != nil {
 		return err
@@ -93,16 +95,7 @@ func (c *invocation) logView(id string, calls bool, logPath func(job string) str
 }
 
 // remoteLogs shows a coordinator's actions one after the other.
-func (c *invocation) remoteLogs(ctx context.Context, follow bool) error {
-	server, err := c.connectFrom("", false)
-	if err != nil {
-		return err
-	}
-	defer server.close()
-	id, err := c.remoteID(server)
-	if err != nil {
-		return err
-	}
+func (c *invocation) remoteLogs(ctx context.Context, server *connection, id string, follow bool) error {
 	// Events are masked before they are shown.
 	c.Stdout = unmasked(c.Stdout)
 	shown := map[string]bool{}

@@ -12,8 +12,6 @@ import (
 	"flowrun/flow/release"
 	"flowrun/internal/config"
 	"flowrun/internal/engine"
-	"flowrun/internal/localfs"
-	"flowrun/internal/record"
 	"flowrun/internal/remote"
 	"flowrun/internal/remote/azkaban"
 	"flowrun/internal/remote/oozie"
@@ -190,13 +188,25 @@ func (c *invocation) remoteID(server *connection) (string, error) {
 	if id := c.arg(0); id != "" && id != "last" {
 		return id, nil
 	}
-	home, err := record.FindHome(c.getenv)
+	home, dir, err := c.homeAndFolder()
 	if err != nil {
 		return "", err
 	}
-	dir, err := os.Getwd()
-	if err != nil {
-		return "", fmt.Errorf("cannot tell the current folder: %w", localfs.Cause(err))
-	}
 	return home.LastRemote(server.URL, dir)
+}
+
+// withRemoteRun hands do the server and the id of the run that the first argument names.
+func (c *invocation) withRemoteRun(do func(ctx context.Context, server *connection, id string) error) error {
+	return c.interruptible(func(ctx context.Context) error {
+		server, err := c.connectFrom("", false)
+		if err != nil {
+			return err
+		}
+		defer server.close()
+		id, err := c.remoteID(server)
+		if err != nil {
+			return err
+		}
+		return do(ctx, server, id)
+	})
 }
