@@ -111,7 +111,8 @@ func (s realAzkaban) check(t *testing.T, c *caseProject) {
 		err := azkaban.New(s.Options).Deploy(t.Context(), remote.Release{Zip: zipAsItIs(t, c.path)}, func(step string) {
 			accepted = accepted || strings.HasPrefix(step, "uploaded")
 		})
-		if accepted != c.want.Load.OK || !accepted && !strings.Contains(err.Error(), "not taken: the server says") {
+		refusal := "cannot upload project " + s.Project + ": the server says"
+		if accepted != c.want.Load.OK || !accepted && !strings.Contains(err.Error(), refusal) {
 			t.Errorf("accepted is %t, want %t: %v", accepted, c.want.Load.OK, err)
 		}
 		if accepted && c.want.Load.Flows != nil {
