@@ -215,7 +215,7 @@ func (l *loop) applyResult(ctx context.Context, job string, result Result) {
 	for i, ev := range decisions.Events {
 		if change, ok := ev.(event.Change); ok && change.Job == job {
 			change.StubbedCalls = result.StubbedCalls
-			change.LacksClient = result.LacksClient
+			change.LocalFailure = result.Problem.IsOnlyLocal()
 			change.Help = cmp.Or(change.Help, result.Help)
 			decisions.Events[i] = change
 			break

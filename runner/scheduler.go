@@ -66,8 +66,6 @@ type Result struct {
 	Code string
 	// NotStarted means that the failure is that of a command which could not be started.
 	NotStarted bool
-	// LacksClient means that it failed because this machine lacks a known client, which the server has.
-	LacksClient bool
 	// ExitCode is that of a command that ran and failed, as the server sees it, or 0.
 	ExitCode int
 	// SubFlow is the flow that the job starts, and with which it will end, or nil.

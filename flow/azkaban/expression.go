@@ -69,7 +69,7 @@ func (v *Values) evaluate(key string, now time.Time) {
 func (v *Values) failExpression(key, expression string, err error) {
 	shown := phrase.Shorten(expression, 80)
 	if _, unsupported := errors.AsType[*jexl.UnsupportedError](err); unsupported {
-		v.fail(FailedUnsupported, key, diag.Problemf(diag.Pos{}, "flowrun cannot evaluate %s: %v", shown, err).
+		v.fail(FailedUnsupported, key, localProblem(diag.Pos{}, "flowrun cannot evaluate %s: %v", shown, err).
 			WithHelp("the server can probably evaluate it; "+
 				"to run it locally, compute the value in a script or pass it with -p"))
 		return

@@ -97,9 +97,7 @@ func unknownType(node *flow.Node, stack props.Stack) *diag.Problem {
 
 // localProblem returns a problem that only a local run has, as the server may have what is missing here.
 func localProblem(pos diag.Pos, format string, args ...any) *diag.Problem {
-	problem := diag.Problemf(pos, format, args...)
-	problem.Local = true
-	return problem
+	return diag.Problemf(pos, format, args...).WithLocalCause()
 }
 
 // extendEnv adds to a variable that the job may have set itself.

@@ -26,6 +26,16 @@ func (p *Problem) WithHelp(format string, args ...any) *Problem {
 	return p
 }
 
+// WithLocalCause sets Local.
+func (p *Problem) WithLocalCause() *Problem {
+	p.Local = true
+	return p
+}
+
+// IsOnlyLocal reports whether the server would not have had the problem, which may be nil.
+// A file that the user should have provided is probably missing there too.
+func (p *Problem) IsOnlyLocal() bool { return p != nil && p.Local && !p.UsersFile }
+
 func (p *Problem) Error() string {
 	if p.Pos.File == "" {
 		return p.Message

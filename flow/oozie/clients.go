@@ -184,9 +184,7 @@ func (r *resolver) mapReduce() {
 	streaming := r.body.Child("streaming")
 	if streaming == nil {
 		const message = "this %s action consists only of configuration, so flowrun has no command to run for it"
-		problem := diag.Problemf(r.body.Pos, message, r.Type)
-		problem.Local = true
-		r.fail(CodeException, problem)
+		r.fail(CodeException, diag.Problemf(r.body.Pos, message, r.Type).WithLocalCause())
 		return
 	}
 	settings, hasSecrets := r.publicSettings()

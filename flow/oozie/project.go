@@ -178,7 +178,9 @@ func (p *Project) Submit(submission Submission) (*Job, *diag.Problem) {
 	submission.Conf.Submitted = true
 	job, found := p.submit(submission, findings)
 	if !found {
-		return nil, missingDefinition(submission.At, "workflow", submission.AppPath)
+		problem := missingDefinition(submission.At, "workflow", submission.AppPath)
+		problem.UsersFile = submission.Mounts.Covers(ResolvePath(submission.AppPath, home(submission.Conf)))
+		return nil, problem
 	}
 	for _, finding := range findings.Sorted() {
 		if finding.Fatal {
@@ -191,7 +193,5 @@ func (p *Project) Submit(submission Submission) (*Job, *diag.Problem) {
 func missingDefinition(at diag.Pos, kind, appPath string) *diag.Problem {
 	const help = "if it is in another folder, name the folder above both as the project, " +
 		"or use --map CLUSTER_PATH=FOLDER"
-	problem := diag.Problemf(at, "there is no %s at %s (E0307)", kind, appPath).WithHelp(help)
-	problem.Local = true
-	return problem
+	return diag.Problemf(at, "there is no %s at %s (E0307)", kind, appPath).WithHelp(help).WithLocalCause()
 }

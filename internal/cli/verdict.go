@@ -16,7 +16,7 @@ func (v *batchView) withVerdict(run plan.Run, summary event.Summary) event.Summa
 	if !summary.OK {
 		return summary
 	}
-	if reason := cmp.Or(onlyReason(run.Missed(summary)), clientReason(summary)); reason != "" {
+	if reason := cmp.Or(onlyReason(run.Missed(summary)), localFailureReason(summary)); reason != "" {
 		summary.Outcome = event.Outcome{Status: console.Incomplete, Reason: reason, Cause: summary.Cause}
 	} else if reason := v.strictReason(summary); reason != "" {
 		summary.Outcome = event.Outcome{Status: console.FailedStrict, Reason: reason, Cause: summary.Cause}
@@ -65,11 +65,11 @@ func onlyReason(missed []event.JobResult) string {
 	return text
 }
 
-// clientReason names a job whose failure the flow handled, and the server would not have had. It may return "".
-func clientReason(summary event.Summary) string {
+// localFailureReason names a job whose failure the flow handled, and the server would not have had. It may return "".
+func localFailureReason(summary event.Summary) string {
 	for _, job := range summary.Jobs {
-		if job.LacksClient {
-			return job.ID + " failed because its client is not installed here"
+		if job.LocalFailure {
+			return job.ID + " cannot run on this machine"
 		}
 	}
 	return ""

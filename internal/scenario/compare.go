@@ -39,6 +39,22 @@ func (t *Test) compare(summary event.Summary, commands map[string][]flow.Command
 			mismatches = append(mismatches, seen.mismatches(i, job)...)
 		}
 	}
+	if len(mismatches) == 0 {
+		return t.localFailures(summary)
+	}
+	return mismatches
+}
+
+// localFailures keeps a scenario that expects a failure from passing by one that the server would not have.
+func (t *Test) localFailures(summary event.Summary) (mismatches []Mismatch) {
+	for _, job := range summary.Jobs {
+		if job.LocalFailure {
+			mismatches = append(mismatches, Mismatch{
+				Pos: t.Pos, Subject: "run of " + job.ID,
+				Expected: "it runs, or is stubbed", Actual: "it cannot run on this machine", Reason: job.Reason,
+			})
+		}
+	}
 	return mismatches
 }
 

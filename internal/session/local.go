@@ -109,7 +109,7 @@ type withoutCopy struct{ next runner.Executor }
 
 func (w withoutCopy) Execute(ctx context.Context, task *runner.Task, log *runner.Log) runner.Result {
 	if launch := task.Prepare().Launch; launch.Problem == nil && doesSomething(launch) {
-		problem := &diag.Problem{Message: "no job was expected to start, so the project was not copied"}
+		problem := &diag.Problem{Message: "no job was expected to start, so the project was not copied", Local: true}
 		return runner.Result{Problem: problem.WithHelp("stub this job by its name, or use --in-place")}
 	}
 	return w.next.Execute(ctx, task, log)

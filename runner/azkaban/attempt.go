@@ -79,7 +79,8 @@ func (a *attempt) perform(ctx context.Context, host *runner.Host) runner.Result 
 	header := a.settings.Run.Start.AppendFormat(make([]byte, 0, usualSize), "#Mon Jan 02 15:04:05 MST 2006\n")
 	files, release, err := host.NewJobFiles(a.launch.AppendProps(header))
 	if err != nil {
-		return runner.Result{Problem: diag.Problemf(diag.Pos{}, "cannot write the job's property files: %v", err)}
+		problem := diag.Problemf(diag.Pos{}, "cannot write the job's property files: %v", err)
+		return runner.Result{Problem: problem.WithLocalCause()}
 	}
 	defer release()
 	env := append(slices.Clip(a.launch.Env),

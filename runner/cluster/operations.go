@@ -48,9 +48,9 @@ func (c Cluster) Apply(ctx context.Context, o oozie.Operation, retrying bool) (c
 	case err == nil || hasCode && retrying && o.Name == "move":
 		return "", nil
 	case !hasCode:
-		coded.code = "FLOWRUN"
+		return "FLOWRUN", diag.Problemf(o.Pos, "cannot %s: %v", o, localfs.Cause(err)).WithLocalCause()
 	}
-	return coded.code, diag.Problemf(o.Pos, "cannot %s: %v", o, localfs.Cause(err))
+	return coded.code, diag.Problemf(o.Pos, "cannot %s: %v", o, err)
 }
 
 // each visits what the operation's pattern matches. noMatch is the code for nothing, or "" if that is fine.

@@ -112,8 +112,8 @@ type Change struct {
 	Stubbed bool   `json:"stubbed,omitempty"`
 	// StubbedCalls counts the calls that were stubbed inside a job that really ran.
 	StubbedCalls int `json:"stubbedCalls,omitempty"`
-	// LacksClient means that the job failed because this machine lacks a known client, which the server has.
-	LacksClient bool `json:"lacksClient,omitempty"`
+	// LocalFailure means that the job failed for a reason that the server would not have, such as a missing client.
+	LocalFailure bool `json:"localFailure,omitempty"`
 	// Output is what a job that succeeded hands to its children.
 	Output []Property `json:"output,omitempty"`
 }

@@ -36,9 +36,9 @@ type JobResult struct {
 	Status   Status `json:"status"`
 	Attempts int    `json:"attempts"`
 	Stubbed  bool   `json:"stubbed"`
-	// StubbedCalls and LacksClient are as in Change.
+	// StubbedCalls and LocalFailure are as in Change.
 	StubbedCalls int       `json:"stubbedCalls,omitempty"`
-	LacksClient  bool      `json:"lacksClient,omitempty"`
+	LocalFailure bool      `json:"localFailure,omitempty"`
 	Reason       string    `json:"reason"`
 	Help         string    `json:"help,omitempty"`
 	Cause        string    `json:"cause,omitempty"`
@@ -128,7 +128,7 @@ func (t *Tally) Apply(change Change) JobResult {
 	job.Cause = change.Cause
 	job.Stubbed = job.Stubbed || change.Stubbed
 	job.StubbedCalls += change.StubbedCalls
-	job.LacksClient = change.LacksClient
+	job.LocalFailure = change.LocalFailure
 	if change.Status == Running {
 		job.Attempts = change.Attempt
 		if job.Start.IsZero() {

@@ -212,9 +212,6 @@ func (a *attempt) answerMissing(c *call, name string, args []string) {
 		_ = a.fail(diag.Problemf(diag.Pos{}, "its script starts %s, and there is no %s", a.paths.toServer(name), name).
 			WithHelp("add the file, or correct paths: in flowrun.yaml"))
 	case !isUsers:
-		if shell.IsClient(name) {
-			a.lacksClient.Store(true)
-		}
 		_ = a.fail(diag.Problemf(diag.Pos{}, "its script starts %s, which this machine lacks", name).
 			WithHelp("--stub-missing stubs each such call; programs: in flowrun.yaml runs another in its place"))
 	}

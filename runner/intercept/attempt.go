@@ -40,8 +40,6 @@ type attempt struct {
 	ended  atomic.Bool
 	// mergedOutput means that stdout and stderr are one pipe.
 	mergedOutput atomic.Bool
-	// lacksClient means that a script has called a known client which is not installed.
-	lacksClient atomic.Bool
 
 	mutex sync.Mutex
 	// failure fails the job, whatever its script makes of the call.
@@ -138,10 +136,11 @@ func (a *attempt) Ended(err error) {
 	a.next++
 }
 
+// fail is always flowrun's own decision, where the server would go by the script's exit code.
 func (a *attempt) fail(problem *diag.Problem) error {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
-	a.failure = cmp.Or(a.failure, problem)
+	a.failure = cmp.Or(a.failure, problem.WithLocalCause())
 	return problem
 }
 
@@ -197,7 +196,6 @@ func (a *attempt) finish(result runner.Result) runner.Result {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
 	result.StubbedCalls = a.stubbedCalls
-	result.LacksClient = a.lacksClient.Load()
 	switch {
 	case a.failure != nil:
 		result.Problem = a.failure

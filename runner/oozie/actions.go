@@ -106,13 +106,12 @@ func (s *Scheduler) failAttempt(a *action, change event.Change, result runner.Re
 	code := cmp.Or(state.ErrorCode, "none")
 	retried := a.attempts - 1
 	retriable := s.project.Server.IsRetriable(state.ErrorCode)
-	// The server has every client, so a missing one is no reason to sit through its waits.
-	cannotStartHere := result.NotStarted && a.to.Type != "shell" ||
-		result.Problem.Local && result.Code == oozie.CodeException
+	// The server would not have had such a failure, so there is no reason to sit through its waits.
+	onlyLocal := result.Problem.IsOnlyLocal()
 	switch {
 	case state.ErrorCode == oozie.CodeEL || state.ErrorCode == oozie.CodeBadSetting:
 		s.failWorkflow(a, change)
-	case retriable && retried < a.retry.Max && s.stopReason == "" && !cannotStartHere:
+	case retriable && retried < a.retry.Max && s.stopReason == "" && !onlyLocal:
 		delay := a.retry.Interval
 		if a.retry.Exponential {
 			delay <<= retried
@@ -121,7 +120,7 @@ func (s *Scheduler) failAttempt(a *action, change event.Change, result runner.Re
 		s.queue(a, change, a.attempts+1, delay)
 	default:
 		change.Reason += " (error code " + code + ")"
-		if cannotStartHere && a.retry.Max > 0 {
+		if onlyLocal && a.retry.Max > 0 {
 			change.Reason += "; not retried, as it cannot start on this machine"
 		} else if !retriable && a.retry.Max > 0 {
 			change.Reason += ", which the server does not retry"

@@ -162,6 +162,8 @@ func reportsException(lines []byte) bool {
 func (a *attempt) failedResult(err error, threw bool) runner.Result {
 	result := runner.Result{Problem: &diag.Problem{Message: err.Error()}, Code: oozie.CodeException}
 	_, result.NotStarted = errors.AsType[*proc.StartError](err)
+	// The server has the client of every type of action. Only a shell action brings its own program.
+	result.Problem.Local = result.NotStarted && a.node.Type != "shell"
 	exit, ran := errors.AsType[*proc.ExitError](err)
 	program := a.action.Commands[0].Args[0]
 	own, inProject := a.in.Project.Tree.ByBase(program)

@@ -31,7 +31,8 @@ func (a *attempt) writeMail(host *runner.Host) runner.Result {
 		err = os.WriteFile(name, []byte(text.String()+"\n"+mail.Body+"\n"), 0o600)
 	}
 	if err != nil {
-		return runner.Result{Problem: diag.Problemf(diag.Pos{}, "cannot write the mail: %v", err), Code: "EM007"}
+		problem := diag.Problemf(diag.Pos{}, "cannot write the mail: %v", err)
+		return runner.Result{Problem: problem.WithLocalCause(), Code: "EM007"}
 	}
 	host.Note(event.Info, fmt.Sprintf("not sent: mail to %s, %q, is in %s", mail.To, mail.Subject, name), "")
 	return runner.Result{}

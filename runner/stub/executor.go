@@ -88,7 +88,7 @@ func (s Executor) Execute(ctx context.Context, task *runner.Task, log *runner.Lo
 	if result.Problem != nil && ctx.Err() == nil && (work.Problem == nil || work.Problem.Local) {
 		missing := s.firstMissing(task.Job, work.Launch)
 		result.Problem = offerStub(result, missing, work.Launch)
-		result.LacksClient = result.LacksClient || result.NotStarted && missing.IsClient
+		result.Problem.Local = result.Problem.Local || result.NotStarted && missing.IsClient
 	}
 	return result
 }
