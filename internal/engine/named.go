@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"flowrun/flow"
 	"flowrun/flow/shell"
 	"flowrun/internal/lazyregexp"
 	"flowrun/internal/localfs"
@@ -89,7 +90,33 @@ type Named map[string]bool
 
 // Named returns what a job with those scripts can be seen to read.
 func (s *Scripts) Named(step Step, scripts []*Script) Named {
-	c, named := s.codeOf(step, scripts), Named{}
+	c := s.codeOf(step, scripts)
+	c.calls = slices.DeleteFunc(c.calls, func(args []string) bool {
+		return onlyMentions(args[0]) || slices.Contains([]string{"cd", "pushd", "mkdir"}, args[0])
+	})
+	return s.namedIn(c, step, scripts)
+}
+
+// Written returns what a job with those scripts can be seen to name, other than only to read it.
+func (s *Scripts) Written(step Step, scripts []*Script) Named {
+	c := s.codeOf(step, scripts)
+	c.calls = slices.DeleteFunc(c.calls, func(args []string) bool {
+		return usesNoFile(args[0]) || onlyReads(args[0]) || startsParsed(args, scripts)
+	})
+	if len(c.calls) == 0 {
+		c.others = nil
+	}
+	for i, args := range c.calls {
+		if args[0] == "cp" && !slices.Contains(args, "-t") {
+			c.calls[i] = []string{"cp", args[len(args)-1]}
+		}
+	}
+	c.others = append(c.others, c.written...)
+	return s.namedIn(c, step, scripts)
+}
+
+func (s *Scripts) namedIn(c code, step Step, scripts []*Script) Named {
+	named := Named{}
 	add := func(texts []string, mayBeFolder bool) {
 		for _, text := range texts {
 			isPhrase := strings.ContainsAny(text, " \n")
@@ -101,9 +128,7 @@ func (s *Scripts) Named(step Step, scripts []*Script) Named {
 		}
 	}
 	for _, args := range c.calls {
-		if !onlyMentions(args[0]) && !slices.Contains([]string{"cd", "pushd", "mkdir"}, args[0]) {
-			add(args[1:], true)
-		}
+		add(args[1:], true)
 	}
 	add(slices.Concat(c.literals, step.Env), true)
 	add(slices.Concat(c.others, c.texts), false)
@@ -118,24 +143,52 @@ func (s *Scripts) Named(step Step, scripts []*Script) Named {
 // MayReadUnnamed reports whether a job with those scripts could read a file that Named does not cover.
 func (s *Scripts) MayReadUnnamed(step Step, scripts []*Script) bool {
 	isComputed := func(word string) bool { return strings.ContainsAny(word, "*{") || strings.Trim(word, "./") == "" }
-	isRead := func(name string) bool {
-		return slices.ContainsFunc(scripts, func(script *Script) bool {
-			return script.Shell != nil && script.Shell.Err == nil && path.Base(script.Name) == path.Base(name)
-		})
-	}
 	mayRead := func(args []string) bool {
-		switch args[0] {
-		case ":", "true", "false", "exit", "set", "export", "cd", "mkdir", "sleep", "date":
-			return false
-		case "cat", "cp", "mv", "grep", "head", "tail", "wc":
+		if onlyReads(args[0]) || args[0] == "cp" || args[0] == "mv" {
 			return slices.ContainsFunc(args, isComputed) || step.mentions(scripts, "xargs")
 		}
-		return !onlyMentions(args[0]) && !isRead(cmp.Or(shell.Script(args), args[0]))
+		return !usesNoFile(args[0]) && args[0] != "mkdir" && !onlyMentions(args[0]) && !startsParsed(args, scripts)
 	}
 	c := s.codeOf(step, scripts)
 	// A redirection is among the others.
 	return slices.ContainsFunc(c.calls, mayRead) ||
 		step.mentions(scripts, "<") && slices.ContainsFunc(c.others, isComputed)
+}
+
+func usesNoFile(program string) bool {
+	return slices.Contains([]string{":", "true", "false", "exit", "set", "export", "cd", "sleep", "date", "echo"}, program)
+}
+
+func onlyReads(program string) bool {
+	return slices.Contains([]string{"cat", "grep", "head", "tail", "wc"}, program)
+}
+
+// startsParsed reports whether a call starts one of the shell scripts whose own calls are known.
+func startsParsed(args []string, scripts []*Script) bool {
+	name := path.Base(cmp.Or(shell.Script(args), args[0]))
+	return slices.ContainsFunc(scripts, func(script *Script) bool {
+		return script.Shell != nil && script.Shell.Err == nil && path.Base(script.Name) == name
+	})
+}
+
+// Folders returns the local paths that a job has, in which it may work out the names of files:
+// the folders of its scripts outside the project, and each absolute path that it mentions.
+func (s *Scripts) Folders(step Step, scripts []*Script) flow.Prefixes[string] {
+	var dirs []string
+	for _, script := range scripts {
+		if localfs.IsAbs(script.Name) {
+			dirs = append(dirs, path.Dir(script.Name))
+		}
+	}
+	c := s.codeOf(step, scripts)
+	for _, text := range slices.Concat(slices.Concat(c.calls...), c.others, c.literals, step.Env, []string{step.Dir}) {
+		for word := range shell.Tokens(strings.ReplaceAll(s.substitutions.MapPaths(text), ":", " ")) {
+			if word = path.Clean(word); localfs.IsAbs(word) && word != "/" {
+				dirs = append(dirs, word)
+			}
+		}
+	}
+	return flow.ByFolder(dirs)
 }
 
 func (s *Scripts) withoutRoot(text string) string {
@@ -153,22 +206,6 @@ func pathEnd(word string) string {
 		return ""
 	}
 	return strings.Join(parts, "/")
-}
-
-// Covers reports whether a file is named. With byFolder, it is enough that a folder above it is.
-func (n Named) Covers(file string, byFolder bool) bool {
-	parts := strings.Split(file, "/")
-	for pattern, mayBeFolder := range n {
-		length := strings.Count(pattern, "/") + 1
-		// The folders above a mapped one have names such as home or tmp, which alone say nothing.
-		mayBeFolder = mayBeFolder && (length > 1 || !localfs.IsAbs(file))
-		for end := len(parts); end >= length && (end == len(parts) || byFolder && mayBeFolder); end-- {
-			if matched, _ := path.Match(pattern, strings.Join(parts[end-length:end], "/")); matched {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // NamesIn returns the names and patterns, without their folder, that a job gives together with the folder dir.

@@ -46,6 +46,15 @@ func IsLocalOnly(from *source.Source, settings config.Config, name string) bool 
 	return reason != "" || p.neverPacked(source.Entry{File: file}) != ""
 }
 
+// IsLocalOnlyPath is IsLocalOnly for a local file or folder that need not be a project's.
+func IsLocalOnlyPath(name string, isDir bool) bool {
+	base := path.Base(name)
+	if isDir {
+		return base == ".git" || toolFolder(base) != "" || source.IsDependencyFolder(name)
+	}
+	return flow.IsSystemFile(base) || isBackup(base) || config.HoldsSettings(base)
+}
+
 // IsCredential reports whether a file with that name and text is likely to be a secret as a whole.
 func IsCredential(name, text string) bool {
 	return credentialName(name) != "" || holdsPrivateKey(decode(text))

@@ -50,6 +50,9 @@ func (r Run) Home() Home { return Home(filepath.Dir(filepath.Dir(r.Dir))) }
 // WorkDir is where the run's copy of the project goes.
 func (r Run) WorkDir() string { return filepath.Join(r.Dir, "work") }
 
+// ListingFile is where the run notes which files the mapped folders held at its end.
+func (r Run) ListingFile() string { return filepath.Join(r.Dir, "folders.json") }
+
 // ClusterDir is where the run's stand-in for the cluster goes.
 func (r Run) ClusterDir() string { return filepath.Join(r.Dir, "cluster") }
 

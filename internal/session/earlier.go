@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"flowrun/flow"
@@ -119,7 +118,7 @@ func (e *earlierRun) note(level event.Level, format string, args ...any) {
 
 // findWork decides which of the jobs that succeeded must run again, and reports whether there is anything to do.
 func (e *earlierRun) findWork(
-	s surveyor, f *flow.Flow, request engine.Request, choice jobChoice, editedOutside []flow.File,
+	s surveyor, f *flow.Flow, request engine.Request, choice jobChoice, outside *outsideChanges,
 ) bool {
 	e.now = s.survey(f, request)
 	e.note(event.Info, "retrying run %s, with its parameters and its clock, which stands at %s",
@@ -149,10 +148,7 @@ func (e *earlierRun) findWork(
 	if len(dropped) > 0 {
 		e.note(event.Warning, "%s had succeeded, but must run again after that change", phrase.List(dropped, 10))
 	}
-	named := sync.OnceValue(e.now.named)
-	changedData := e.deletedData(s.project, editedOutside, named)
-	maps.Copy(changedData, e.editedData(s.project, editedOutside, named))
-	e.dropChanged(e.inputsBefore(s, f, request), changedData, choice.from)
+	e.dropChanged(e.inputsBefore(s, f, request), e.editedData(s.project, outside), choice.from)
 	e.dropFollowers(request.Skipped, choice.from)
 	asked := slices.ContainsFunc(e.now.graph, func(node record.Node) bool { return choice.from[node.ID] })
 	return !e.wentWell() || len(e.reasons)+len(differences) > 0 || asked

@@ -1,35 +1,27 @@
 package session
 
 import (
-	"io/fs"
 	"maps"
-	"path/filepath"
+	"path"
 	"slices"
-	"sync"
 	"time"
 
-	"flowrun/flow"
 	"flowrun/internal/engine"
 	"flowrun/internal/localfs"
 	"flowrun/internal/pack"
 	"flowrun/internal/phrase"
 	"flowrun/internal/record"
 	"flowrun/internal/workspace"
-	"flowrun/runner/event"
 )
 
 // This file finds the jobs that read a file, other than their scripts, which was edited after they ran.
 // Only a retry does that work.
 
 // editedFiles returns those of the project by their names in it, and those of mapped folders by their local paths.
-func (e *earlierRun) editedFiles(project *engine.Project, outside []flow.File) (names []string) {
+func (e *earlierRun) editedFiles(project *engine.Project, outside *outsideChanges) []string {
+	names := outside.editsAfter(e.Info)
 	if copied, err := workspace.Open(e.WorkDir()); err == nil {
-		names = copied.Edited(project.Tree)
-	}
-	for _, file := range outside {
-		if file.Mode.IsRegular() && file.ModTime.After(e.End) {
-			names = append(names, file.Path)
-		}
+		names = append(names, copied.Edited(project.Tree)...)
 	}
 	// What an edit to a definition changes is in each job's digests.
 	definitions := maps.Collect(project.Tree.Texts())
@@ -45,60 +37,47 @@ func isRunOutput(project *engine.Project, name string) bool {
 	return localfs.IsRunOutputFile(name)
 }
 
-// The clock of a file system lags by up to one tick.
-const tick = 10 * time.Millisecond
-
-// editedOutside returns the edited files and folders that no copy holds: mapped ones, and a project's if run in place.
-// There only its time tells an edit from what a job wrote, and each run of a batch writes.
-func (r *Retry) editedOutside(project *engine.Project) (files []flow.File) {
-	first := slices.MinFunc(r.runs, func(a, b record.Info) int { return a.End.Compare(b.End) })
-	isEdit := func(modified time.Time) bool {
-		wrote := func(run record.Info) bool {
-			return modified.After(run.Time.Add(-tick)) && (run.Active || !modified.After(run.End))
-		}
-		// No retry would ever catch up with a time in the future.
-		return modified.After(first.End) && modified.Before(time.Now()) && !slices.ContainsFunc(r.runs, wrote)
-	}
-	for _, file := range project.Tree.Files {
-		if r.named.request.InPlace && isEdit(file.ModTime) {
-			files = append(files, file)
+// editedData returns why a job must run again, for each that names an edited file or may have read one.
+func (e *earlierRun) editedData(project *engine.Project, outside *outsideChanges) map[string]string {
+	uses := e.now.fileUses()
+	data := outside.editsDuring(e, uses)
+	edited := e.editedFiles(project, outside)
+	users := e.addNamed(data, project, uses, edited)
+	unnamed := slices.DeleteFunc(slices.Clone(edited), func(name string) bool {
+		return len(users[name]) > 0 || !mayBeData(project, name)
+	})
+	// untraced holds, by run, the unnamed files of which it does not show whether they were read.
+	untraced := map[string][]string{}
+	reasons := map[string]string{}
+	for _, success := range e.kept {
+		if _, known := untraced[success.Run]; !known && len(edited) > 0 {
+			untraced[success.Run] = e.traceReads(success.Run, data, users, edited, unnamed)
 		}
 	}
-	for _, mapping := range project.Paths {
-		if !mapping.InProject {
-			files = append(files, editedIn(mapping.To, project.Tree.Dir, isEdit)...)
-		}
-	}
-	return files
-}
-
-// editedIn leaves out the project's folder, and what cannot be listed.
-func editedIn(dir, project string, isEdit func(modified time.Time) bool) (files []flow.File) {
-	_ = filepath.WalkDir(dir, func(name string, entry fs.DirEntry, _ error) error {
-		switch {
-		case entry == nil:
-		case entry.IsDir() && (name == project || entry.Name() == ".git"):
-			return fs.SkipDir
-		case entry.Type().IsRegular() || entry.IsDir():
-			if info, err := entry.Info(); err == nil && isEdit(info.ModTime()) {
-				files = append(files, flow.File{Path: name, Mode: info.Mode(), ModTime: info.ModTime()})
+	for _, use := range uses {
+		if names := data[use.job]; len(names) > 0 {
+			reasons[use.job] = mayRead(names)
+		} else if success, kept := e.kept[use.job]; kept {
+			names = slices.DeleteFunc(slices.Clone(untraced[success.Run]), func(name string) bool {
+				return !use.mayUseUnnamed(name)
+			})
+			if len(names) > 0 {
+				reasons[use.job] = mayRead(names) + "; run " + success.Run +
+					" has no record of what its jobs read, so use --keep for a job that does not"
 			}
 		}
-		return nil
-	})
-	return files
+	}
+	return reasons
 }
 
-// editedData returns why a job must run again, for each that names an edited file or may have read one.
-func (e *earlierRun) editedData(
-	project *engine.Project, outside []flow.File, named func() []engine.Named,
-) map[string]string {
-	edited := e.editedFiles(project, outside)
+// addNamed adds to data the edited files that each job names. It returns the jobs that name each, as a script or as data.
+func (e *earlierRun) addNamed(
+	data map[string][]string, project *engine.Project, uses []fileUse, edited []string,
+) (users map[string][]string) {
 	if len(edited) == 0 {
 		return nil
 	}
-	// users are the jobs that name each file, as a script or as data.
-	users, data := map[string][]string{}, map[string][]string{}
+	users = map[string][]string{}
 	isScript := map[string]bool{}
 	for _, node := range slices.Concat(e.request.Graph, e.now.graph) {
 		for name := range node.Inputs.Scripts {
@@ -106,66 +85,52 @@ func (e *earlierRun) editedData(
 			isScript[name] = true
 		}
 	}
-	for i, step := range e.now.steps {
-		for _, name := range edited {
-			if e.now.graph[i].Inputs.Scripts[name] == "" && named()[i].Covers(name, !isScript[name]) {
-				users[name] = append(users[name], step.ID)
-				data[step.ID] = append(data[step.ID], name)
+	index := engine.NewFileIndex(edited)
+	unlisted := slices.DeleteFunc(slices.Clone(edited), func(name string) bool { return path.Base(name) != "*" })
+	for i, use := range uses {
+		for match := range index.Matches(use.reads()) {
+			name := edited[match.Place]
+			if e.now.graph[i].Inputs.Scripts[name] == "" && !(match.ByFolder && isScript[name]) {
+				users[name] = append(users[name], use.job)
+				data[use.job] = append(data[use.job], name)
 			}
 		}
-	}
-	runs := map[string]bool{}
-	for _, success := range e.kept {
-		runs[success.Run] = true
-	}
-	// Once a run is removed, its reads are unknown too.
-	readsKnown, deleted := map[string]bool{}, map[string][]string{}
-	for id := range runs {
-		run, ok := e.Home().Run(id)
-		if !ok {
-			continue
-		}
-		if copied, err := workspace.Open(run.WorkDir()); err == nil {
-			readsKnown[id] = e.addUnnamedReads(data, users, run, copied, edited)
-			deleted[id] = unnamedDeleted(copied, edited, users)
+		for _, star := range unlisted {
+			data[use.job] = append(data[use.job], goneUnlisted(project, path.Dir(star), use.reads())...)
 		}
 	}
-	unnamed := sync.OnceValue(func() []string { return unnamedData(project, edited, users) })
-	reasons := map[string]string{}
-	for _, step := range e.now.steps {
-		success, kept := e.kept[step.ID]
-		mayReadUnnamed := func() bool { return e.now.scripts.MayReadUnnamed(step, e.now.scripts.Of(step)) }
-		switch {
-		case len(data[step.ID]) > 0:
-			reasons[step.ID] = mayRead(data[step.ID])
-		case !kept:
-		case len(deleted[success.Run]) > 0 && mayReadUnnamed():
-			reasons[step.ID] = mayRead(deleted[success.Run])
-		case !readsKnown[success.Run] && len(unnamed()) > 0 && mayReadUnnamed():
-			reasons[step.ID] = mayRead(unnamed()) + "; run " + success.Run +
-				" has no record of what its jobs read, so use --keep for a job that does not"
-		}
-	}
-	return reasons
+	return users
 }
 
 func mayRead(edited []string) string {
-	return "it may read " + phrase.List(edited, 5) + ", which changed"
+	return "it may read " + phrase.List(slices.Compact(slices.Sorted(slices.Values(edited))), 5) + ", which changed"
 }
 
-// unnamedData returns those of the project's edited files that no job names, and that a job could have a use for.
-func unnamedData(project *engine.Project, edited []string, users map[string][]string) []string {
-	return slices.DeleteFunc(slices.Clone(edited), func(name string) bool {
-		return len(users[name]) > 0 || localfs.IsAbs(name) || engine.HasDefinitionName(name) ||
-			pack.IsLocalOnly(project.Source, project.Config, name) && !project.Includes(name)
-	})
+// mayBeData reports whether a job could have a use for a file that none names.
+func mayBeData(project *engine.Project, name string) bool {
+	switch {
+	case engine.HasDefinitionName(name):
+		return false
+	case localfs.IsAbs(name):
+		return !pack.IsLocalOnlyPath(name, false)
+	}
+	return !pack.IsLocalOnly(project.Source, project.Config, name) || project.Includes(name)
 }
 
-// unnamedDeleted returns the edited files that no job names, yet some job deleted or moved. Any may have read them.
-func unnamedDeleted(copied *workspace.Copy, edited []string, users map[string][]string) []string {
+// traceReads adds to data what a run's copy shows of reads. It returns those of unnamed of which that shows nothing:
+// the files outside it, those that a job deleted or moved, and all if it kept no times of reading or was removed.
+func (e *earlierRun) traceReads(id string, data, users map[string][]string, edited, unnamed []string) []string {
+	run, exists := e.Home().Run(id)
+	if !exists {
+		return unnamed
+	}
+	copied, err := workspace.Open(run.WorkDir())
+	if err != nil || !e.addUnnamedReads(data, users, run, copied, edited) {
+		return unnamed
+	}
 	deleted := copied.Deleted()
-	return slices.DeleteFunc(slices.Clone(edited), func(name string) bool {
-		return !deleted[name] || len(users[name]) > 0
+	return slices.DeleteFunc(slices.Clone(unnamed), func(name string) bool {
+		return !deleted[name] && !localfs.IsAbs(name)
 	})
 }
 
@@ -174,20 +139,15 @@ func unnamedDeleted(copied *workspace.Copy, edited []string, users map[string][]
 func (e *earlierRun) addUnnamedReads(
 	data, users map[string][]string, run record.Run, copied *workspace.Copy, edited []string,
 ) bool {
-	// Of a damaged journal, the jobs before the damage still count.
-	summary, _ := run.Info().NewReplay(record.ReplayOptions{}).Feed(event.Observers{})
-	started := map[string]time.Time{}
-	for _, job := range summary.Jobs {
-		started[job.ID] = job.Start
-	}
+	jobs := newTimedRun(run.Info()).jobs
 	reads, known := copied.FirstReads()
 	for _, name := range edited {
 		read, wasRead := reads[name]
-		explains := func(job string) bool { return !started[job].IsZero() && started[job].Before(read.Add(tick)) }
+		explains := func(job string) bool { return isBetween(read, jobs()[job].Start, time.Time{}) }
 		if !wasRead || slices.ContainsFunc(users[name], explains) {
 			continue
 		}
-		for _, job := range summary.Jobs {
+		for _, job := range jobs() {
 			if e.kept[job.ID].Run == run.ID() && job.End.After(read) && !slices.Contains(users[name], job.ID) {
 				data[job.ID] = append(data[job.ID], name)
 			}

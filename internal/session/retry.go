@@ -179,7 +179,7 @@ func (r *Retry) inheritSelection(jobs engine.JobIndex, request *engine.Request, 
 
 func (r *Retry) addRuns(batch *plan.Batch, choice jobChoice, options RetryOptions) error {
 	s := surveyor{batch.Project, batch.Stubs, options.Env}
-	edited := r.editedOutside(batch.Project)
+	outside := r.changesOutside(batch.Project)
 	inTurn := &plan.Lane{Width: 1}
 	lanes := map[*engine.Schedule]*plan.Lane{}
 	for _, m := range r.members {
@@ -196,7 +196,7 @@ func (r *Retry) addRuns(batch *plan.Batch, choice jobChoice, options RetryOption
 			if err := choice.checkKept(m.earlier); err != nil && !r.wholeBatch {
 				return err
 			}
-			if !m.earlier.findWork(s, f, request, choice, edited) {
+			if !m.earlier.findWork(s, f, request, choice, outside) {
 				continue
 			}
 		}

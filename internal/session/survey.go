@@ -9,10 +9,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"flowrun/flow"
 	"flowrun/flow/shell"
 	"flowrun/internal/engine"
+	"flowrun/internal/localfs"
 	"flowrun/internal/plan"
 	"flowrun/internal/record"
 	"flowrun/runner/stub"
@@ -33,13 +35,35 @@ type survey struct {
 	scripts             *engine.Scripts
 }
 
-// named returns, by the index of a step, the files that it can be seen to read.
-func (s *survey) named() []engine.Named {
-	named := make([]engine.Named, len(s.steps))
+// fileUse is what a job can be seen to do with files. Each part is worked out when it is first needed.
+type fileUse struct {
+	job           string
+	reads, writes func() engine.Named
+	// computesNames means that it may also use files that it does not name, in the project and in folders.
+	computesNames func() bool
+	folders       func() flow.Prefixes[string]
+	// hasEffects means that flowrun itself changes files for it, as for Oozie's fs action.
+	hasEffects bool
+}
+
+// mayUseUnnamed reports whether the job could reach a file without naming it.
+func (u fileUse) mayUseUnnamed(name string) bool {
+	return u.computesNames() && (!localfs.IsAbs(name) || u.folders().Covers(name))
+}
+
+func (s *survey) fileUses() []fileUse {
+	uses := make([]fileUse, len(s.steps))
 	for i, step := range s.steps {
-		named[i] = s.scripts.Named(step, s.scripts.Of(step))
+		own := sync.OnceValue(func() []*engine.Script { return s.scripts.Of(step) })
+		uses[i] = fileUse{
+			job: step.ID, hasEffects: len(step.Effects) > 0,
+			reads:         sync.OnceValue(func() engine.Named { return s.scripts.Named(step, own()) }),
+			writes:        sync.OnceValue(func() engine.Named { return s.scripts.Written(step, own()) }),
+			computesNames: sync.OnceValue(func() bool { return s.scripts.MayReadUnnamed(step, own()) }),
+			folders:       sync.OnceValue(func() flow.Prefixes[string] { return s.scripts.Folders(step, own()) }),
+		}
 	}
-	return named
+	return uses
 }
 
 // surveyor resolves the jobs of a project's runs.

@@ -4,6 +4,6 @@ package workspace
 
 import "io/fs"
 
-func changeTime(fs.FileInfo) int64 { return 0 }
+func changeTime(info fs.FileInfo) int64 { return info.ModTime().UnixNano() }
 
 func accessTime(fs.FileInfo) int64 { return 0 }
