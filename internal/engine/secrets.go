@@ -4,11 +4,13 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"flowrun/flow"
 	"flowrun/flow/diag"
 	"flowrun/flow/props"
+	"flowrun/flow/scripts"
 	"flowrun/internal/config"
 	"flowrun/internal/localfs"
 	"flowrun/internal/secret"
@@ -65,7 +67,8 @@ type learntScripts struct {
 	finder    *Scripts
 	variables map[scriptAs]secret.Variables
 	// dirs are the folders whose .env has been looked for.
-	dirs map[string]bool
+	dirs         map[string]bool
+	writesSecret map[*Script]bool
 }
 
 // scriptAs tells the ways to read a file apart, as one job may source what another is only given.
@@ -101,10 +104,12 @@ func (p *Project) learnScripts(step Step, request Request) {
 		l.finder = p.Scripts(request)
 		l.variables = map[scriptAs]secret.Variables{}
 		l.dirs = map[string]bool{}
+		l.writesSecret = map[*Script]bool{}
 		p.learnDotEnvs(request.Root, request.Root)
 	}
 	var all []secret.Variables
-	for _, script := range l.finder.Of(step) {
+	used := l.finder.Of(step)
+	for _, script := range used {
 		key := scriptAs{script, script.Shell != nil}
 		if _, known := l.variables[key]; !known {
 			l.variables[key] = p.Secrets.LearnScript(script.Name, script.Text, script.Shell)
@@ -118,6 +123,23 @@ func (p *Project) learnScripts(step Step, request Request) {
 		all = append(all, l.variables[key])
 	}
 	p.Secrets.LearnReferences(all, step.Env)
+	if l.mayReturnSecret(step, used) {
+		p.Secrets.ExpectSecretFrom(step.ID)
+	}
+}
+
+func (l *learntScripts) mayReturnSecret(step Step, used []*Script) bool {
+	if !step.PrintsOutput && !step.mentions(used, scripts.OutputVariable) {
+		return false
+	}
+	inScript := func(script *Script) bool {
+		if _, known := l.writesSecret[script]; !known {
+			l.writesSecret[script] = secret.WritesSecretKey(script.Text)
+		}
+		return l.writesSecret[script]
+	}
+	inCommand := func(c flow.Command) bool { return secret.WritesSecretKey(strings.Join(c.Args, " ")) }
+	return slices.ContainsFunc(step.Commands, inCommand) || slices.ContainsFunc(used, inScript)
 }
 
 // learnDotEnvs reads the .env of a folder and of those above it, which a dotenv library loads without being told.

@@ -20,6 +20,8 @@ type Masker struct {
 	public nameSet
 	// captured holds the jobs whose stdout is their output properties.
 	captured map[string]bool
+	// returning holds the jobs that may return a secret as an output property, and whether each has started here.
+	returning map[string]bool
 }
 
 type span struct{ start, end int }

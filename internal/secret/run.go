@@ -1,9 +1,11 @@
 package secret
 
 import (
+	"bytes"
 	"context"
 	"iter"
 	"slices"
+	"time"
 
 	"flowrun/flow"
 	"flowrun/flow/props"
@@ -45,26 +47,55 @@ func (e executor) Execute(ctx context.Context, task *runner.Task, log *runner.Lo
 		}
 		return work
 	}
+	if m.startHolding(task.Job) {
+		const text = "its output is shown when it ends, as it may return a secret that must be masked there"
+		// A job that ends sooner leaves nobody waiting.
+		timer := time.AfterFunc(2*time.Second, func() { log.Note(event.Info, text, "") })
+		defer timer.Stop()
+	}
 	result := e.next.Execute(ctx, &watched, log)
 	m.LearnEntries(result.Output.Entries())
 	return result
 }
 
 // Observer wraps next, to mask each event before next sees it.
-func (m *Masker) Observer(next event.Observer) event.Observer { return observer{m, next} }
+func (m *Masker) Observer(next event.Observer) event.Observer {
+	return &observer{masker: m, next: next, held: map[string]heldEvents{}}
+}
 
 type observer struct {
 	masker *Masker
 	next   event.Observer
+	held   map[string]heldEvents
 }
 
-func (o observer) Observe(ev event.Event) error {
+func (o *observer) Observe(ev event.Event) error {
 	m := o.masker
 	switch e := ev.(type) {
 	case event.Output:
 		if e.Stream == event.Stdout && m.captures(e.Job) {
 			m.LearnEntries(props.Parse("", string(e.Lines)).Entries)
 		}
+		if m.holds(e.Job) {
+			e.Lines = bytes.Clone(e.Lines)
+			return o.hold(e.Job, e, len(e.Lines))
+		}
+	case event.Call:
+		if m.holds(e.Job) {
+			return o.hold(e.Job, e, len(e.SQL))
+		}
+	case event.Change:
+		if err := o.release(e.Job); err != nil {
+			return err
+		}
+	}
+	return o.mask(ev)
+}
+
+func (o *observer) mask(ev event.Event) error {
+	m := o.masker
+	switch e := ev.(type) {
+	case event.Output:
 		e.Lines = m.Lines(e.Lines)
 		ev = e
 	case event.Call:
