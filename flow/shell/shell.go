@@ -40,13 +40,17 @@ func Script(args []string) string {
 		if in, _ := InvocationOf(args); !in.Inline && in.Operand > 0 {
 			return args[in.Operand]
 		}
+	case IsPython(program):
+		if _, operands := PythonOptions(args); len(operands) > 0 && !strings.HasPrefix(operands[0], "-") {
+			return operands[0]
+		}
 	case IsInterpreter(program):
 		for _, arg := range args[1:] {
 			if !strings.HasPrefix(arg, "-") {
 				return arg
 			}
 			// Any other option may take a value, or stand in place of a script.
-			if arg == "-" || strings.Trim(arg, "-xuvlB") != "" {
+			if arg == "-" || strings.Trim(arg, "-xuvlw") != "" {
 				break
 			}
 		}
@@ -54,6 +58,36 @@ func Script(args []string) string {
 		return after(args, "-f")
 	}
 	return ""
+}
+
+// ReadsCodeFromStdin reports whether a command is an interpreter that is given no script, or the script "-".
+func ReadsCodeFromStdin(args []string) bool {
+	operands := args[1:]
+	if IsPython(args[0]) {
+		_, operands = PythonOptions(args)
+	}
+	return IsInterpreter(args[0]) && (len(operands) == 0 || operands[0] == "-")
+}
+
+// IsPython takes a path or a bare name, with any version.
+func IsPython(program string) bool {
+	return strings.TrimRight(path.Base(program), "0123456789.") == "python"
+}
+
+// PythonOptions returns the letters of a Python command's switches, and the words from its script on.
+// In place of a script, those may start with -c, -m, - or an option that is not known here.
+func PythonOptions(args []string) (switches string, operands []string) {
+	for args = args[1:]; len(args) > 0 && len(args[0]) > 1 && args[0][0] == '-'; args = args[1:] {
+		rest := strings.TrimLeft(args[0][1:], "3bBdEiIOPqRsStuvx")
+		switches += strings.TrimSuffix(args[0][1:], rest)
+		switch {
+		case (rest == "W" || rest == "X") && len(args) > 1:
+			args = args[1:]
+		case rest != "" && rest[0] != 'W' && rest[0] != 'X':
+			return switches, args
+		}
+	}
+	return switches, args
 }
 
 // after returns the argument that follows a flag, or "".

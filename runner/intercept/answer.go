@@ -245,7 +245,7 @@ func (a *attempt) passOn(c *call, args []string, program string) (err error) {
 	case isShell && in.Operand < 0:
 		args[0] = program
 		err = a.rewriteStdin(c, shell.Rewriting{SetsPath: in.Login})
-	case a.Stubs.StubsCalls() && shell.IsInterpreter(base) && (len(args) == 1 || slices.Index(args, "-") == 1):
+	case a.Stubs.StubsCalls() && shell.ReadsCodeFromStdin(args) && !loadsPythonHook(args):
 		args[0] = program
 		c.readStdin()
 		code, _ := localfs.ReadHead(c.stdin, maxScriptSize)

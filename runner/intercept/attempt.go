@@ -29,6 +29,8 @@ type attempt struct {
 	log     *runner.Log
 	start   time.Time
 	jobType string
+	// getenv returns a variable that the job inherits.
+	getenv func(name string) string
 	// originals are the commands as the server has them, or nil if they are the same. next is the one to start.
 	commands, originals []flow.Command
 	next                int
@@ -87,6 +89,9 @@ func (a *attempt) Adapt(command *proc.Command) error {
 		}
 	}
 	command.Env = append(slices.Clip(command.Env), attemptVariable+"="+a.id)
+	if a.Stubs.StubsCalls() {
+		command.Env = append(command.Env, f.withPythonHook(command.Env, a.getenv(pythonPath)))
+	}
 	a.mergedOutput.Store(command.Stderr == nil)
 	for _, stream := range []*func([]byte){&command.Stdout, &command.Stderr} {
 		if publish := *stream; publish != nil {

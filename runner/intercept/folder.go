@@ -68,7 +68,9 @@ type folder struct {
 	originals map[string]string
 }
 
-func openFolder(dir string, standIns []string, aliases []flow.Mapping, serve func(*call)) (*folder, error) {
+func openFolder(
+	dir string, standIns []string, aliases []flow.Mapping, hookPython bool, serve func(*call),
+) (*folder, error) {
 	f := &folder{
 		dir: dir, standIns: filepath.Join(dir, "bin"), clients: filepath.Join(dir, "clients"),
 		closed: make(chan struct{}), linked: map[string]bool{}, copies: map[[sha256.Size]byte]string{},
@@ -79,7 +81,7 @@ func openFolder(dir string, standIns []string, aliases []flow.Mapping, serve fun
 	}
 	requests := filepath.Join(dir, "requests")
 	err := errors.Join(
-		os.MkdirAll(f.standIns, 0o700), os.Mkdir(f.clients, 0o700), f.writeDispatchers(),
+		os.MkdirAll(f.standIns, 0o700), os.Mkdir(f.clients, 0o700), f.writeDispatchers(hookPython),
 		proc.MakeFIFO(requests), proc.MakeFIFO(filepath.Join(dir, "0.reply")),
 		f.link(f.standIns, standIns...), f.link(f.clients, shell.Clients()...),
 	)
@@ -111,8 +113,14 @@ func (f *folder) bashDispatcher() string { return f.dispatcher() + shell.BashSuf
 
 func (f *folder) pathFirst() string { return f.standIns + ":" + f.clients }
 
-func (f *folder) writeDispatchers() error {
-	body := "\n_fr_dir=" + shell.Quote(f.dir) + dispatcherScript
+func (f *folder) writeDispatchers(hookPython bool) (err error) {
+	var setUp string
+	if hookPython {
+		if setUp, err = f.writePythonHook(); err != nil {
+			return err
+		}
+	}
+	body := "\n_fr_dir=" + shell.Quote(f.dir) + "\n" + setUp + dispatcherScript
 	return proc.WithoutForks(func() error {
 		return errors.Join(
 			os.WriteFile(f.dispatcher(), []byte("#!/bin/sh"+body), 0o700),

@@ -2,6 +2,7 @@
 //
 // It catches a call in two ways. Small stand-ins come first in PATH, for a program that is started by its bare name
 // from any language. And a shell runs a private copy of each script, in which other commands start with a dispatcher.
+// While any program is stubbed, Python starts its commands with the dispatcher too.
 // The stand-ins and the dispatcher are the same shell script. It sends its arguments to flowrun through a named pipe,
 // and runs the line that it gets back.
 // Every decision is therefore made here, on a call's final arguments.
@@ -61,7 +62,8 @@ func New(settings Settings, next runner.Executor) *Executor {
 	e := &Executor{Settings: settings, Next: next, paths: newPaths(settings), binaries: map[string]bool{}}
 	e.folder = sync.OnceValues(func() (*folder, error) {
 		e.started.Store(true)
-		return openFolder(filepath.Join(e.Dir, FolderName), e.standIns(), e.paths.aliases.All, e.serve)
+		dir := filepath.Join(e.Dir, FolderName)
+		return openFolder(dir, e.standIns(), e.paths.aliases.All, e.Stubs.StubsCalls(), e.serve)
 	})
 	e.gnuDate = sync.OnceValues(func() (string, error) { return gnudate.Find(e.Stubs.Prerequisites.Path) })
 	e.installed = sync.OnceValue(e.installedStubbed)
@@ -100,6 +102,7 @@ func (e *Executor) Execute(ctx context.Context, task *runner.Task, log *runner.L
 	work.Perform = func(ctx context.Context, host *runner.Host) runner.Result {
 		a := &attempt{Executor: e, ctx: ctx, task: task, log: log, start: time.Now(), jobType: work.Type}
 		a.commands, a.originals = work.Commands, work.Original
+		a.getenv = host.Getenv
 		host.Interceptor = a
 		return a.finish(perform(ctx, host))
 	}

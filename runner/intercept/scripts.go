@@ -119,12 +119,19 @@ func (a *attempt) commandFor(f *folder, args []string, where place) ([]string, e
 		return args, a.refuseMention(strings.Join(args[1:], " "), path.Base(program))
 	case isAwk(program):
 		return args, a.refuseAwk(args, where)
+	case loadsPythonHook(args):
+		return args, nil
 	case shell.IsInterpreter(program):
-		s, ok := readScript(shell.Script(args), where)
-		if !ok {
-			s = script{name: path.Base(program), text: strings.Join(args[1:], " ")}
+		// After an option that may take a value, the first file is the script.
+		for _, arg := range args[1:] {
+			if s, ok := readScript(arg, where); ok {
+				if err := a.refuseCode(s, where); err != nil || arg == shell.Script(args) {
+					return args, err
+				}
+				break
+			}
 		}
-		return args, a.refuseCode(s, where)
+		return args, a.refuseCode(script{name: path.Base(program), text: strings.Join(args[1:], " ")}, where)
 	}
 	s, ok := readScript(cmp.Or(f.lookPath(args[0], where), args[0]), where)
 	if !ok {
@@ -165,10 +172,14 @@ func (a *attempt) commandForScript(f *folder, s script, args []string, where pla
 	if in, isShell := shell.InvocationOf(line); isShell {
 		return line, a.rewriteOperand(f, line, in, where)
 	}
+	var refusal error
+	if !loadsPythonHook(line) {
+		refusal = a.refuseCode(s, where)
+	}
 	if replacement == nil && notExecutable == nil {
 		line = args
 	}
-	return line, a.refuseCode(s, where)
+	return line, refusal
 }
 
 // wrap puts the dispatcher behind a program such as nohup.
