@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"slices"
 	"syscall"
 	"testing"
@@ -102,6 +103,19 @@ func TestSignalStopsOozieActions(t *testing.T) {
 	p.finish(143, `^j0 +KILLED`, `^j1 +KILLED`, `^flow etl KILLED`)
 	s.checkNoneLeft()
 	s.checkRetry("KILLED")
+}
+
+func TestStopDoesNotWaitForADaemonThatHoldsTheOutput(t *testing.T) {
+	if _, err := exec.LookPath("setsid"); err != nil {
+		t.Skip("needs setsid")
+	}
+	s := newSandbox(t)
+	// Its line would show if the job's output were read for the usual five seconds after the command's end.
+	s.writeJob("only", "setsid sh -c 'echo ready; sleep 4; echo late; sleep 60' &\nwait\n")
+	p := s.start("exec flowrun run etl --kill-grace 200ms")
+	p.await("│ ready", 1)
+	p.signal(syscall.SIGTERM)
+	p.finish(143, `stopping: .*\n.*killed`)
 }
 
 func TestHangUpUnderNohupStopsNothing(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 )
@@ -14,6 +15,8 @@ import (
 // so one goroutine can both read its output and wait for it.
 type child struct {
 	pid int
+	// stopped means that a stop has ended its whole group.
+	stopped atomic.Bool
 
 	mutex  sync.Mutex
 	ended  time.Time

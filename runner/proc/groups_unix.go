@@ -40,6 +40,7 @@ func (g *groups) watch(ctx context.Context, leader *child, c Command) (wait func
 	keepRunning := context.AfterFunc(ctx, func() {
 		defer close(stopped)
 		g.stop(leader, c.SlowToStop)
+		leader.stopped.Store(true)
 	})
 	return func() error {
 		err := leader.wait()

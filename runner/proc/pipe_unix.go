@@ -26,7 +26,7 @@ type outputPipe struct {
 	fd       int
 	writer   *child
 	nextPoll time.Time
-	// expired means that lingerTime is over, and late counts the bytes read since.
+	// expired means that lingerTime is over or the job was stopped, and late counts the bytes read since.
 	expired bool
 	late    int
 	total   int64
@@ -42,7 +42,7 @@ func (p *outputPipe) Read(buffer []byte) (int, error) {
 		if now := time.Now(); now.After(p.nextPoll) && !p.expired {
 			ended := p.writer.endedAt()
 			p.nextPoll = now.Add(pollInterval)
-			p.expired = !ended.IsZero() && now.Sub(ended) >= lingerTime
+			p.expired = !ended.IsZero() && (now.Sub(ended) >= lingerTime || p.writer.stopped.Load())
 		}
 		count, err := p.readWithin(buffer, pollInterval)
 		if errors.Is(err, unix.EINTR) {
