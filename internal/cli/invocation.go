@@ -40,8 +40,8 @@ type invocation struct {
 	params  *props.Layer
 	paths   []config.Path
 	configs []config.File
-	// unread are the settings files that the user has been told are not read.
-	unread []config.Unread
+	// settingsWarnings are those that the user has been shown.
+	settingsWarnings []string
 	// repositories is shared by all the projects of the command.
 	repositories engine.Repositories
 	// folders keeps nothing unless the command only reads many projects.

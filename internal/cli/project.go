@@ -36,11 +36,10 @@ func (c *invocation) open(path string, skip ...string) (*source.Source, config.C
 	skip = append(c.ownFolders(), skip...)
 	opened, settings, err := config.Open(cmp.Or(path, "."), c.configs, skip, trace, c.folders)
 	for _, unread := range settings.Unread {
-		// Several projects may lie below one such file.
-		if !slices.Contains(c.unread, unread) {
-			c.unread = append(c.unread, unread)
-			c.complain("%v", unread)
-		}
+		c.warnOfSettings(unread.String())
+	}
+	for _, warning := range settings.Warnings {
+		c.warnOfSettings(warning)
 	}
 	if err != nil {
 		return nil, settings, err
@@ -51,6 +50,14 @@ func (c *invocation) open(path string, skip ...string) (*source.Source, config.C
 		return nil, settings, fmt.Errorf("%s: %w", opened.Root, err)
 	}
 	return opened, settings, nil
+}
+
+// warnOfSettings says each thing once, as several projects may lie below one file.
+func (c *invocation) warnOfSettings(warning string) {
+	if !slices.Contains(c.settingsWarnings, warning) {
+		c.settingsWarnings = append(c.settingsWarnings, warning)
+		c.complain("%s", warning)
+	}
 }
 
 // suggestRecursive points out a folder, such as a repository's root, in which -r would find several projects.

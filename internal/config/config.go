@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
 
@@ -22,6 +23,8 @@ type Config struct {
 	Files []File
 	// Unread are the files that look like settings, and were not read.
 	Unread []Unread
+	// Warnings are about what the files say, where that is probably not what was meant.
+	Warnings []string
 
 	Params  []props.Entry
 	Azkaban azkaban.Server
@@ -75,6 +78,7 @@ func (c *Config) add(file File) error {
 		return fmt.Errorf("%w; %s", r.problem, r.problem.Help)
 	}
 	c.Files = append(c.Files, file)
+	c.Warnings = append(c.Warnings, r.warnings...)
 	return nil
 }
 
@@ -133,7 +137,11 @@ func (r *reader) supplied(node *yaml.Node) (names []string) {
 
 func (r *reader) params(node *yaml.Node, what string) []props.Entry {
 	var entries []props.Entry
-	for _, p := range r.mapping(node, what) {
+	content := r.mappingContent(node, what)
+	if node != nil && node.Style&yaml.FlowStyle != 0 {
+		r.checkColons(content)
+	}
+	for _, p := range r.Pairs(content) {
 		if strings.TrimSpace(p.Key.Text) == "" {
 			r.fail(p.Key.Pos, "a parameter has no name", `write "name: value"`)
 		}
@@ -144,4 +152,26 @@ func (r *reader) params(node *yaml.Node, what string) []props.Entry {
 		})
 	}
 	return entries
+}
+
+// checkColons warns of {tables: a,b} and {dt:1}, in which YAML takes b and dt:1 for keys without a value.
+func (r *reader) checkColons(content []*yaml.Node) {
+	for i := 0; i+1 < len(content); i += 2 {
+		key, value := content[i], content[i+1]
+		// An empty value is placed at the next comma or brace.
+		if value.Line != key.Line || value.Column >= key.Column+utf8.RuneCountInString(key.Value+": ") {
+			continue
+		}
+		var help string
+		switch {
+		case strings.ContainsAny(key.Value, ":="):
+			help = pairHelp
+		case i > 0 && content[i-1].Value != "":
+			help = "if it belongs to the value before the comma, put that whole value in quotes"
+		default:
+			continue
+		}
+		const message = "%s: %s is read as a parameter of its own, with no value; %s"
+		r.warnings = append(r.warnings, fmt.Sprintf(message, r.Pos(key), quote(key.Value), help))
+	}
 }

@@ -2,6 +2,7 @@ package config
 
 import (
 	"errors"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,17 +20,27 @@ type Path struct{ From, To string }
 
 // NewPath checks both sides. If to is relative, it starts at dir.
 func NewPath(from, to, dir string) (Path, error) {
+	to = expandHome(to)
 	switch {
 	case from == "" || to == "":
 		return Path{}, errors.New("it needs a path on each side")
 	case oozie.ParseURI(from).IsRelative():
 		return Path{}, errors.New("the server's path must be absolute or a URI")
 	case strings.HasPrefix(to, "~"):
-		return Path{}, errors.New(`"~" is not expanded here, so write the whole path`)
+		return Path{}, errors.New(`only "~/" stands for a home folder, so write the whole path`)
 	case !localfs.IsAbs(to):
 		to = filepath.Join(dir, to)
 	}
 	return Path{from, to}, nil
+}
+
+// expandHome takes ~ at the start of a path for the user's home folder, as a shell does.
+func expandHome(name string) string {
+	home, err := os.UserHomeDir()
+	if err != nil || name != "~" && !strings.HasPrefix(name, "~/") {
+		return name
+	}
+	return filepath.ToSlash(home) + name[1:]
 }
 
 func (r *reader) paths(node *yaml.Node) []Path {

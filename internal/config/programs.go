@@ -29,6 +29,7 @@ func (r *reader) programs(node *yaml.Node) []Program {
 			r.fail(p.Key.Pos, "a program needs a name on each side", "write hive: spark-sql")
 			continue
 		}
+		args[0] = expandHome(args[0])
 		if strings.Contains(args[0], "/") && !localfs.IsAbs(args[0]) {
 			args[0] = r.dir + "/" + args[0]
 		}

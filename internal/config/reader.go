@@ -25,9 +25,10 @@ const (
 type reader struct {
 	yamldoc.Walker
 	// dir is where a relative path starts.
-	dir     string
-	shared  bool
-	problem *diag.Problem
+	dir      string
+	shared   bool
+	problem  *diag.Problem
+	warnings []string
 }
 
 func newReader(file File) *reader {
@@ -84,9 +85,10 @@ func (r *reader) list(node *yaml.Node, what, example string) []*yaml.Node {
 	return r.content(node, yaml.SequenceNode, what+" must be a list", example)
 }
 
+const pairHelp = `write each as "key: value", with a space after the colon`
+
 func (r *reader) mappingContent(node *yaml.Node, what string) []*yaml.Node {
-	return r.content(node, yaml.MappingNode, what+" must be a mapping of keys to values",
-		`write each as "key: value", with a space after the colon`)
+	return r.content(node, yaml.MappingNode, what+" must be a mapping of keys to values", pairHelp)
 }
 
 func (r *reader) mapping(node *yaml.Node, what string) []pair {
