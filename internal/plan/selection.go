@@ -36,12 +36,14 @@ func selectJobs(p *engine.Project, flows []*flow.Flow, selection Selection, requ
 		return nil
 	}
 	left, kept := map[string]bool{}, map[string]bool{}
+	runsAny := false
 	for _, f := range flows {
 		parts := partsOf(p, f, *request)
 		chosen := choose(parts, only, from, until)
 		for _, part := range parts {
 			if chosen[part] {
 				kept[part.id] = true
+				runsAny = runsAny || len(part.inner) == 0 && !part.isIn(request.Skipped)
 			} else {
 				left[part.id] = true
 			}
@@ -49,6 +51,9 @@ func selectJobs(p *engine.Project, flows []*flow.Flow, selection Selection, requ
 	}
 	if len(kept) == 0 {
 		return errors.New("no job lies both at or after --from and at or before --until")
+	}
+	if !runsAny {
+		return errors.New("--skip leaves out every job that --only, --from or --until chose")
 	}
 	maps.DeleteFunc(left, func(id string, _ bool) bool { return kept[id] })
 	maps.DeleteFunc(only, func(id string, _ bool) bool { return request.Skipped[id] })
@@ -65,6 +70,9 @@ type part struct {
 	outer                    *part
 	parents, children, inner []*part
 }
+
+// isIn reports whether ids has the part, or a flow around it.
+func (p *part) isIn(ids map[string]bool) bool { return p != nil && (ids[p.id] || p.outer.isIn(ids)) }
 
 func partsOf(p *engine.Project, f *flow.Flow, request engine.Request) []*part {
 	var parts []*part
