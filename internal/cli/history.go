@@ -104,7 +104,7 @@ func (c *invocation) remoteHistory(ctx context.Context, o *historyOptions) error
 	case len(runs) == 0:
 		return c.print("there are no such runs on " + server.URL + "\n")
 	}
-	return c.print(c.style(c.Stdout).RemoteHistory(runs))
+	return c.print(c.style(c.Stdout).RemoteHistory(runs, c.columns()))
 }
 
 // namedRun returns the run of the first argument.

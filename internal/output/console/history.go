@@ -39,18 +39,27 @@ func (s Style) History(runs []record.Info, columns func() int) string {
 			{text: strings.Join(remarks, "; "), paint: s.faint},
 		})
 	}
+	return s.foldedTable(rows, 6, columns)
+}
+
+// foldedTable is table for rows with a header. If the terminal is too narrow, each row keeps only its first cells,
+// and the others go on a second line.
+func (s Style) foldedTable(rows [][]cell, first int, columns func() int) string {
 	if wide := table(rows); Fit(wide, columns, false) == wide {
 		return wide
 	}
-	const remarksColumn = 6
 	var narrow [][]cell
 	for _, row := range rows {
-		narrow = append(narrow, row[:remarksColumn])
+		narrow = append(narrow, row[:first])
 	}
 	lines := strings.SplitAfter(table(narrow), "\n")
 	for i, row := range rows[1:] {
-		if remarks := row[remarksColumn].text; remarks != "" {
-			lines[i+1] += "     " + s.faint(remarks) + "\n"
+		var rest []string
+		for _, c := range row[first:] {
+			rest = append(rest, c.text)
+		}
+		if text := strings.TrimSpace(strings.Join(rest, "  ")); text != "" {
+			lines[i+1] += "     " + s.faint(EscapeControls(text)) + "\n"
 		}
 	}
 	return Fit(strings.Join(lines, ""), columns, false)

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"flowrun/internal/record"
+	"flowrun/internal/remote"
 	"flowrun/runner/event"
 )
 
@@ -19,5 +20,15 @@ func TestHistoryFitsTheTerminalAndKeepsTheParameters(t *testing.T) {
 		if got := (Style{}).History([]record.Info{run}, func() int { return columns }); got != want {
 			t.Errorf("in %d columns, got\n%swant\n%s", columns, got, want)
 		}
+	}
+}
+
+func TestRemoteHistoryKeepsTheStatusBesideALongID(t *testing.T) {
+	run := remote.Run{ID: "0000012-200626010000000-oozie-oozi-W", Flow: "nightly-warehouse", User: "etl"}
+	run.Status = event.Killed
+	const want = "ID                                    STARTED  STATUS  TIME\n" +
+		"0000012-200626010000000-oozie-oozi-W           KILLED\n     nightly-warehouse  etl\n"
+	if got := (Style{}).RemoteHistory([]remote.Run{run}, func() int { return 70 }); got != want {
+		t.Errorf("got\n%swant\n%s", got, want)
 	}
 }

@@ -11,19 +11,19 @@ import (
 )
 
 // RemoteHistory writes a line for each run on a server.
-func (s Style) RemoteHistory(runs []remote.Run) string {
+func (s Style) RemoteHistory(runs []remote.Run, columns func() int) string {
 	rows := [][]cell{s.header([]cell{
-		{text: "ID"}, {text: "STARTED"}, {text: "FLOW"}, {text: "STATUS"}, {text: "TIME", right: true}, {text: "USER"},
+		{text: "ID"}, {text: "STARTED"}, {text: "STATUS"}, {text: "TIME", right: true}, {text: "FLOW"}, {text: "USER"},
 	})}
 	for _, run := range runs {
 		started, took := timeAndDuration(run.Start, run.End)
 		rows = append(rows, []cell{
-			{text: run.ID}, {text: started}, {text: labelled(run.Flow, run.Label)},
+			{text: run.ID}, {text: started},
 			s.statusCell(run.Status),
-			{text: took, right: true}, {text: run.User},
+			{text: took, right: true}, {text: labelled(run.Flow, run.Label)}, {text: run.User},
 		})
 	}
-	return table(rows)
+	return s.foldedTable(rows, 4, columns)
 }
 
 // Deployment writes what deploying changes, and what it would destroy.

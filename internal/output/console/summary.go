@@ -2,14 +2,16 @@ package console
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"flowrun/internal/localfs"
 	"flowrun/internal/output/calls"
 	"flowrun/runner/event"
 )
 
-// These take the place of the server's status on the screen, when a flag fails a flow that ended well.
+// These take the place of the server's status on the screen, when a flow that ended well exits with code 1.
 const (
 	Incomplete   event.Status = "INCOMPLETE"
 	FailedStrict event.Status = "FAILED --strict"
@@ -34,7 +36,9 @@ func (r *Run) summary(s event.Summary) string {
 	if out.Len() > 0 {
 		out.WriteByte('\n')
 	}
-	if s.Files != "" {
+	if filepath.Base(s.Files) == localfs.TrashDir {
+		fmt.Fprintf(&out, "what the jobs deleted is in %s\n", EscapeControls(s.Files))
+	} else if s.Files != "" {
 		fmt.Fprintf(&out, "what the jobs wrote is in %s\n", EscapeControls(s.Files))
 	}
 	return out.String() + r.verdict(s)
