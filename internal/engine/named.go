@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"flowrun/flow"
 	"flowrun/flow/shell"
 	"flowrun/internal/lazyregexp"
 	"flowrun/internal/localfs"
@@ -21,6 +20,8 @@ type code struct {
 	written, others []string
 	// literals are the quoted texts of other languages, and texts the whole of SQL and settings.
 	literals, texts []string
+	// readsAnyName means that shell code loops over all the files of a folder, or takes its input from any file.
+	readsAnyName bool
 }
 
 var quotedText = lazyregexp.New(`"[^"\n]*"|'[^'\n]*'`)
@@ -78,9 +79,15 @@ func (c *code) addShell(parsed shell.Parsed) {
 		seen[write.File] = true
 		c.written = append(c.written, parsed.Glob(write.File))
 	}
+	for _, call := range parsed.Calls {
+		for _, file := range call.Redirected {
+			c.readsAnyName = c.readsAnyName || !seen[file] && isAnyName(parsed.Glob(file))
+		}
+	}
 	for _, word := range parsed.Words {
 		if !seen[word] {
 			c.others = append(c.others, parsed.Glob(word))
+			c.readsAnyName = c.readsAnyName || path.Base(word) == "*" && word != "*" && isAnyName(parsed.Glob(word))
 		}
 	}
 }
@@ -140,23 +147,12 @@ func (s *Scripts) namedIn(c code, step Step, scripts []*Script) Named {
 	return named
 }
 
-// MayReadUnnamed reports whether a job with those scripts could read a file that Named does not cover.
-func (s *Scripts) MayReadUnnamed(step Step, scripts []*Script) bool {
-	isComputed := func(word string) bool { return strings.ContainsAny(word, "*{") || strings.Trim(word, "./") == "" }
-	mayRead := func(args []string) bool {
-		if onlyReads(args[0]) || args[0] == "cp" || args[0] == "mv" {
-			return slices.ContainsFunc(args, isComputed) || step.mentions(scripts, "xargs")
-		}
-		return !usesNoFile(args[0]) && args[0] != "mkdir" && !onlyMentions(args[0]) && !startsParsed(args, scripts)
-	}
-	c := s.codeOf(step, scripts)
-	// A redirection is among the others.
-	return slices.ContainsFunc(c.calls, mayRead) ||
-		step.mentions(scripts, "<") && slices.ContainsFunc(c.others, isComputed)
-}
-
 func usesNoFile(program string) bool {
-	return slices.Contains([]string{":", "true", "false", "exit", "set", "export", "cd", "sleep", "date", "echo"}, program)
+	switch program {
+	case ":", "true", "false", "exit", "set", "export", "cd", "sleep", "date", "echo":
+		return true
+	}
+	return false
 }
 
 func onlyReads(program string) bool {
@@ -169,26 +165,6 @@ func startsParsed(args []string, scripts []*Script) bool {
 	return slices.ContainsFunc(scripts, func(script *Script) bool {
 		return script.Shell != nil && script.Shell.Err == nil && path.Base(script.Name) == name
 	})
-}
-
-// Folders returns the local paths that a job has, in which it may work out the names of files:
-// the folders of its scripts outside the project, and each absolute path that it mentions.
-func (s *Scripts) Folders(step Step, scripts []*Script) flow.Prefixes[string] {
-	var dirs []string
-	for _, script := range scripts {
-		if localfs.IsAbs(script.Name) {
-			dirs = append(dirs, path.Dir(script.Name))
-		}
-	}
-	c := s.codeOf(step, scripts)
-	for _, text := range slices.Concat(slices.Concat(c.calls...), c.others, c.literals, step.Env, []string{step.Dir}) {
-		for word := range shell.Tokens(strings.ReplaceAll(s.substitutions.MapPaths(text), ":", " ")) {
-			if word = path.Clean(word); localfs.IsAbs(word) && word != "/" {
-				dirs = append(dirs, word)
-			}
-		}
-	}
-	return flow.ByFolder(dirs)
 }
 
 func (s *Scripts) withoutRoot(text string) string {
@@ -208,13 +184,12 @@ func pathEnd(word string) string {
 	return strings.Join(parts, "/")
 }
 
-// NamesIn returns the names and patterns, without their folder, that a job gives together with the folder dir.
-func (n Named) NamesIn(dir string) (names []string) {
+// In returns the files and patterns that a job gives together with the folder dir.
+func (n Named) In(dir string) (names []string) {
 	for pattern := range n {
 		if folder := path.Dir(pattern); folder != "." && strings.HasSuffix("/"+dir, "/"+folder) {
-			names = append(names, path.Base(pattern))
+			names = append(names, path.Join(dir, path.Base(pattern)))
 		}
 	}
-	slices.Sort(names)
 	return names
 }

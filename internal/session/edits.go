@@ -42,7 +42,7 @@ func (e *earlierRun) editedData(project *engine.Project, outside *outsideChanges
 	uses := e.now.fileUses()
 	data := outside.editsDuring(e, uses)
 	edited := e.editedFiles(project, outside)
-	users := e.addNamed(data, project, uses, edited)
+	users := e.addNamed(data, uses, edited)
 	unnamed := slices.DeleteFunc(slices.Clone(edited), func(name string) bool {
 		return len(users[name]) > 0 || !mayBeData(project, name)
 	})
@@ -59,7 +59,7 @@ func (e *earlierRun) editedData(project *engine.Project, outside *outsideChanges
 			reasons[use.job] = mayRead(names)
 		} else if success, kept := e.kept[use.job]; kept {
 			names = slices.DeleteFunc(slices.Clone(untraced[success.Run]), func(name string) bool {
-				return !use.mayUseUnnamed(name)
+				return !use.unnamed().MayRead(name)
 			})
 			if len(names) > 0 {
 				reasons[use.job] = mayRead(names) + "; run " + success.Run +
@@ -70,10 +70,8 @@ func (e *earlierRun) editedData(project *engine.Project, outside *outsideChanges
 	return reasons
 }
 
-// addNamed adds to data the edited files that each job names. It returns the jobs that name each, as a script or as data.
-func (e *earlierRun) addNamed(
-	data map[string][]string, project *engine.Project, uses []fileUse, edited []string,
-) (users map[string][]string) {
+// addNamed adds to data the edited files that each job names. It returns who names each, even as a script.
+func (e *earlierRun) addNamed(data map[string][]string, uses []fileUse, edited []string) (users map[string][]string) {
 	if len(edited) == 0 {
 		return nil
 	}
@@ -88,15 +86,20 @@ func (e *earlierRun) addNamed(
 	index := engine.NewFileIndex(edited)
 	unlisted := slices.DeleteFunc(slices.Clone(edited), func(name string) bool { return path.Base(name) != "*" })
 	for i, use := range uses {
+		scripts := e.now.graph[i].Inputs.Scripts
 		for match := range index.Matches(use.reads()) {
 			name := edited[match.Place]
-			if e.now.graph[i].Inputs.Scripts[name] == "" && !(match.ByFolder && isScript[name]) {
+			if scripts[name] == "" && (!match.ByFolder || !isScript[name]) {
 				users[name] = append(users[name], use.job)
 				data[use.job] = append(data[use.job], name)
 			}
 		}
 		for _, star := range unlisted {
-			data[use.job] = append(data[use.job], goneUnlisted(project, path.Dir(star), use.reads())...)
+			for _, name := range use.reads().In(path.Dir(star)) {
+				if scripts[name] == "" {
+					data[use.job] = append(data[use.job], name)
+				}
+			}
 		}
 	}
 	return users

@@ -3,7 +3,6 @@ package session
 import (
 	"path"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -39,6 +38,7 @@ func outsideFolders(project *engine.Project, inPlace bool, home record.Home) wor
 
 // outsideChanges are those since the first run of a batch started.
 type outsideChanges struct {
+	folders workspace.Folders
 	// nameOf gives a file of the project by its name there, and any other by its local path.
 	nameOf func(local string) string
 	// files and dirs changed while no run was in progress.
@@ -77,7 +77,8 @@ func isBetween(at, start, end time.Time) bool {
 }
 
 func (r *Retry) changesOutside(project *engine.Project) *outsideChanges {
-	o := &outsideChanges{nameOf: func(local string) string {
+	folders := outsideFolders(project, r.named.request.InPlace, r.named.Home())
+	o := &outsideChanges{folders: folders, nameOf: func(local string) string {
 		if name, inside := localfs.Relative(local, project.Tree.Dir); inside {
 			return name
 		}
@@ -92,7 +93,7 @@ func (r *Retry) changesOutside(project *engine.Project) *outsideChanges {
 		}
 	}
 	var names []string
-	for _, change := range outsideFolders(project, r.named.request.InPlace, r.named.Home()).ChangedSince(since) {
+	for _, change := range folders.ChangedSince(since) {
 		var during []*timedRun
 		for _, run := range runs {
 			if isBetween(change.Time, run.Time, run.End) {
@@ -114,110 +115,34 @@ func (r *Retry) changesOutside(project *engine.Project) *outsideChanges {
 }
 
 // editsAfter returns the files that have come, gone or changed since a run ended.
-// For a folder that the run did not list, a star stands for whatever may be gone from it.
+// For a folder that the run did not list, a star stands for any file in it.
 func (o *outsideChanges) editsAfter(run record.Info) (names []string) {
 	for _, file := range o.files {
 		if file.Time.After(run.End) {
 			names = append(names, o.nameOf(file.Path))
 		}
 	}
-	listing := sync.OnceValue(func() workspace.Listing { return workspace.ReadListing(run.ListingFile()) })
+	if len(o.folders.Roots) == 0 {
+		return names
+	}
+	listing := workspace.ReadListing(run.ListingFile())
+	var local []string
+	for _, root := range o.folders.Roots {
+		if _, listed := listing[root]; listed {
+			local = append(local, listing.Gone(root)...)
+		}
+	}
 	for _, dir := range o.dirs {
-		if !dir.Time.After(run.End) {
-			continue
+		if dir.Time.After(run.End) {
+			files, known := o.folders.Compare(listing, dir.Path)
+			if !known {
+				files = []string{path.Join(dir.Path, "*")}
+			}
+			local = append(local, files...)
 		}
-		for _, name := range listing().Gone(dir.Path) {
-			names = append(names, o.nameOf(name))
-		}
-		_, listed := listing()[dir.Path]
-		siblings, parentListed := listing()[path.Dir(dir.Path)]
-		if isNew := parentListed && !slices.Contains(siblings, path.Base(dir.Path)); !listed && !isNew {
-			names = append(names, path.Join(o.nameOf(dir.Path), "*"))
-		}
+	}
+	for _, name := range local {
+		names = append(names, o.nameOf(name))
 	}
 	return names
-}
-
-// goneUnlisted returns the files and patterns that a job names in a folder for which editsAfter gave a star.
-// It leaves out the files that are still there.
-func goneUnlisted(project *engine.Project, dir string, named engine.Named) (names []string) {
-	local := dir
-	if !localfs.IsAbs(dir) {
-		local = path.Join(project.Tree.Dir, dir)
-	}
-	for _, name := range named.NamesIn(dir) {
-		if strings.ContainsAny(name, "*?") || !localfs.Exists(path.Join(local, name)) {
-			names = append(names, path.Join(dir, name))
-		}
-	}
-	return names
-}
-
-// editsDuring returns, by job, the files that it reads and that changed after it started, in its run or a later
-// one of the batch, while no job that could have written them was running.
-func (o *outsideChanges) editsDuring(e *earlierRun, uses []fileUse) map[string][]string {
-	edits := map[string][]string{}
-	if len(o.duringRuns) == 0 {
-		return edits
-	}
-	w := &writers{outsideChanges: o, flow: e.Flow, uses: uses}
-	own := newTimedRun(e.Info)
-	for _, use := range uses {
-		success, kept := e.kept[use.job]
-		if !kept {
-			continue
-		}
-		started := e.Time
-		if success.Run == e.ID() {
-			started = own.jobs()[use.job].Start
-		}
-		for match := range o.index.Matches(use.reads()) {
-			if change := o.duringRuns[match.Place]; change.Time.After(started) && !w.mayHaveWritten(match) {
-				edits[use.job] = append(edits[use.job], o.nameOf(change.Path))
-			}
-		}
-	}
-	return edits
-}
-
-// writers tells whether a job may have written a file that changed during a run.
-type writers struct {
-	*outsideChanges
-	flow string
-	uses []fileUse
-	// naming holds the jobs that name each file to write it, by the file's place.
-	naming map[int][]string
-	known  map[engine.Match]bool
-}
-
-func (w *writers) mayHaveWritten(match engine.Match) bool {
-	if w.naming == nil {
-		w.naming, w.known = map[int][]string{}, map[engine.Match]bool{}
-		for _, use := range w.uses {
-			for written := range w.index.Matches(use.writes()) {
-				w.naming[written.Place] = append(w.naming[written.Place], use.job)
-			}
-		}
-	}
-	if _, known := w.known[match]; !known {
-		w.known[match] = slices.ContainsFunc(w.duringRuns[match.Place].runs, func(run *timedRun) bool {
-			return w.mayHaveWrittenIn(run, match)
-		})
-	}
-	return w.known[match]
-}
-
-func (w *writers) mayHaveWrittenIn(run *timedRun, match engine.Match) bool {
-	change, naming := w.duringRuns[match.Place], w.naming[match.Place]
-	if run.Flow != w.flow {
-		// Its jobs are unknown. They may write what the jobs of this flow write, such as a log.
-		return len(naming) > 0 || match.ByFolder
-	}
-	wasRunning := func(id string) bool {
-		job := run.jobs()[id]
-		return isBetween(change.Time, job.Start, job.End)
-	}
-	return slices.ContainsFunc(naming, wasRunning) || slices.ContainsFunc(w.uses, func(use fileUse) bool {
-		return wasRunning(use.job) && (use.hasEffects || match.ByFolder && use.mayUseUnnamed(w.nameOf(change.Path)))
-	})
 }

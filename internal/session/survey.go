@@ -14,7 +14,6 @@ import (
 	"flowrun/flow"
 	"flowrun/flow/shell"
 	"flowrun/internal/engine"
-	"flowrun/internal/localfs"
 	"flowrun/internal/plan"
 	"flowrun/internal/record"
 	"flowrun/runner/stub"
@@ -39,16 +38,9 @@ type survey struct {
 type fileUse struct {
 	job           string
 	reads, writes func() engine.Named
-	// computesNames means that it may also use files that it does not name, in the project and in folders.
-	computesNames func() bool
-	folders       func() flow.Prefixes[string]
+	unnamed       func() engine.Unnamed
 	// hasEffects means that flowrun itself changes files for it, as for Oozie's fs action.
 	hasEffects bool
-}
-
-// mayUseUnnamed reports whether the job could reach a file without naming it.
-func (u fileUse) mayUseUnnamed(name string) bool {
-	return u.computesNames() && (!localfs.IsAbs(name) || u.folders().Covers(name))
 }
 
 func (s *survey) fileUses() []fileUse {
@@ -57,10 +49,9 @@ func (s *survey) fileUses() []fileUse {
 		own := sync.OnceValue(func() []*engine.Script { return s.scripts.Of(step) })
 		uses[i] = fileUse{
 			job: step.ID, hasEffects: len(step.Effects) > 0,
-			reads:         sync.OnceValue(func() engine.Named { return s.scripts.Named(step, own()) }),
-			writes:        sync.OnceValue(func() engine.Named { return s.scripts.Written(step, own()) }),
-			computesNames: sync.OnceValue(func() bool { return s.scripts.MayReadUnnamed(step, own()) }),
-			folders:       sync.OnceValue(func() flow.Prefixes[string] { return s.scripts.Folders(step, own()) }),
+			reads:   sync.OnceValue(func() engine.Named { return s.scripts.Named(step, own()) }),
+			writes:  sync.OnceValue(func() engine.Named { return s.scripts.Written(step, own()) }),
+			unnamed: sync.OnceValue(func() engine.Unnamed { return s.scripts.Unnamed(step, own()) }),
 		}
 	}
 	return uses

@@ -8,3 +8,5 @@ import (
 func changeTime(info fs.FileInfo) int64 { return info.Sys().(*syscall.Stat_t).Ctimespec.Nano() }
 
 func accessTime(info fs.FileInfo) int64 { return info.Sys().(*syscall.Stat_t).Atimespec.Nano() }
+
+func inode(info fs.FileInfo) uint64 { return info.Sys().(*syscall.Stat_t).Ino }

@@ -21,8 +21,15 @@ type Folders struct {
 
 func (f Folders) skips(dir string) bool { return !slices.Contains(f.Roots, dir) && f.Skip(dir) }
 
-// Listing holds the names in each folder. By it, a retry can tell which files are gone.
-type Listing map[string][]string
+// Listing holds what each root and folder was at one time. By it, a retry can tell which files are gone.
+type Listing map[string]Listed
+
+// Listed is one folder, or a root that is a file.
+type Listed struct {
+	// Inode shows whether another folder has taken its place.
+	Inode uint64   `json:"inode"`
+	Names []string `json:"names,omitempty"`
+}
 
 // maxListed bounds the names in a Listing, so that a large folder of data does not slow each run down.
 const maxListed = 10_000
@@ -30,7 +37,11 @@ const maxListed = 10_000
 // SaveListing writes one to a file. It holds whole folders only, and those nearest to the roots.
 func (f Folders) SaveListing(name string) error {
 	listing := Listing{}
-	f.walk(maxListed, func(dir string, names []string) { listing[dir] = names })
+	f.walk(maxListed, func(dir string, names []string) {
+		if info, err := os.Stat(dir); err == nil {
+			listing[dir] = Listed{inode(info), names}
+		}
+	})
 	data, err := json.Marshal(listing)
 	if err != nil {
 		return err
@@ -47,18 +58,37 @@ func ReadListing(name string) (listing Listing) {
 	return listing
 }
 
-// Gone returns the files that were listed in dir and are no longer there, with those of its subfolders that are gone.
-func (l Listing) Gone(dir string) (files []string) {
-	for _, name := range l[dir] {
-		name = path.Join(dir, name)
-		if !localfs.Exists(name) {
-			files = append(append(files, name), l.Gone(name)...)
-		}
+// Gone returns a listed path and all that was below it, if it is no longer there.
+func (l Listing) Gone(name string) (files []string) {
+	if localfs.Exists(name) {
+		return nil
 	}
-	return files
+	for _, inner := range l[name].Names {
+		files = append(files, l.Gone(path.Join(name, inner))...)
+	}
+	return append(files, name)
 }
 
-// Change is a file that was written or put in place, or a folder in which a name has come or gone.
+// Compare returns the files that have gone from a folder that changed, and all those below it if it was moved there.
+// known is false if the listing does not reach that far.
+func (f Folders) Compare(before Listing, dir string) (files []string, known bool) {
+	was, listed := before[dir]
+	parent, parentListed := before[path.Dir(dir)]
+	if !listed && (!parentListed || slices.Contains(parent.Names, path.Base(dir))) {
+		return nil, false
+	}
+	for _, name := range was.Names {
+		files = append(files, before.Gone(path.Join(dir, name))...)
+	}
+	if info, err := os.Stat(dir); err == nil && (!listed || inode(info) != was.Inode) {
+		for _, change := range (Folders{[]string{dir}, f.Skip}).ChangedSince(time.Time{}) {
+			files = append(files, change.Path)
+		}
+	}
+	return files, true
+}
+
+// Change is a file that was written or put in place, or a folder that was moved or in which a name has come or gone.
 type Change struct {
 	Path  string
 	Time  time.Time
@@ -67,28 +97,18 @@ type Change struct {
 
 // ChangedSince also finds a file that was moved or unpacked there, and so has an old time of modification.
 func (f Folders) ChangedSince(since time.Time) (changes []Change) {
-	// arrivals holds when each folder, or one above it, was put in its place.
-	arrivals := map[string]int64{}
 	examine := func(name string) {
 		info, err := os.Lstat(name)
 		if err != nil {
 			return
 		}
-		arrived := arrivals[path.Dir(name)]
+		latest := changeTime(info)
 		if info.Mode().Type() == fs.ModeSymlink {
-			arrived = max(arrived, changeTime(info))
 			if info, err = os.Stat(name); err != nil {
 				return
 			}
 		}
-		if info.IsDir() {
-			// Moving a folder changes its own status alone.
-			if changeTime(info) > info.ModTime().UnixNano() {
-				arrived = max(arrived, changeTime(info))
-			}
-			arrivals[name] = arrived
-		}
-		changed := time.Unix(0, max(arrived, changeTime(info)))
+		changed := time.Unix(0, max(latest, changeTime(info)))
 		if changed.After(since) && (info.Mode().IsRegular() || info.IsDir() && !f.skips(name)) {
 			changes = append(changes, Change{name, changed, info.IsDir()})
 		}
