@@ -72,7 +72,8 @@ type Result struct {
 	SubFlow SubFlow
 	Killed  bool
 	Stubbed bool
-	Output  *props.Layer
+	// Output is handed on only after a success. After a failure, it still shows which secrets to mask.
+	Output *props.Layer
 	// Reason is a note on a success, or "".
 	Reason string
 	// Help, on a success, makes Reason a warning.

@@ -11,16 +11,19 @@ import (
 
 // writtenKey matches a key as code writes it into JSON or properties, such as "key": or ["key"] = or echo key=.
 var writtenKey = lazyregexp.New(`(?m)["']([\w.-]+)\\?["']\s*(?::|\]\s*=[^=])|[{,]\s*([\w.-]+):|` +
-	`(?:["']|\\n|\becho +(?:-\w+ +)?|\bdict\()(\w[\w.-]*)=`)
+	`(?:["']|\\n|\becho +(?:-\w+ +)?)(\w[\w.-]*)=`)
+
+// keywords matches the arguments with which Python fills a dictionary, and keyword the name of each.
+var keywords, keyword = lazyregexp.New(`\b(?:dict|update)\(.*`), lazyregexp.New(`(\w+)=`)
 
 // WritesSecretKey reports whether code, or an argument of a command, can be seen to write a property that is a secret.
 func WritesSecretKey(code string) bool {
-	for _, match := range writtenKey().FindAllStringSubmatch(code, -1) {
-		if slices.ContainsFunc(match[1:], isSecretKey) {
-			return true
-		}
+	matches := writtenKey().FindAllStringSubmatch(code, -1)
+	for _, arguments := range keywords().FindAllString(code, -1) {
+		matches = append(matches, keyword().FindAllStringSubmatch(arguments, -1)...)
 	}
-	return false
+	hasSecretKey := func(match []string) bool { return slices.ContainsFunc(match[1:], isSecretKey) }
+	return slices.ContainsFunc(matches, hasSecretKey)
 }
 
 // ExpectSecretFrom makes observers hold back the job's output, whenever it runs on this machine.

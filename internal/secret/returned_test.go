@@ -8,7 +8,7 @@ func TestWritesSecretKey(t *testing.T) {
 		`printf '{"db.password":"%s"}' "$p"`:            true,
 		`json.dump({'api_key': key}, out)`:              true,
 		`out["session_X"] = value`:                      true,
-		`json.dump(dict(token=t), out)`:                 true,
+		`json.dump(dict(rows=1, token=t), out)`:         true,
 		`jq '{rows: .n, token: .t}'`:                    true,
 		`echo token=$t`:                                 true,
 		`printf 'user=%s\npassword=%s\n' "$u" "$p"`:     true,

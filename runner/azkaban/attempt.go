@@ -95,7 +95,9 @@ func (a *attempt) perform(ctx context.Context, host *runner.Host) runner.Result 
 		process := runner.Process{Command: command, Dir: a.launch.Dir, Env: env}
 		if err := host.Run(ctx, process); err != nil {
 			_, notStarted := errors.AsType[*proc.StartError](err)
-			return runner.Result{Problem: a.explain(i, err), NotStarted: notStarted}
+			written, _ := readOutput(files.Output)
+			output := props.NewLayer("output of "+a.node.ID, written)
+			return runner.Result{Problem: a.explain(i, err), NotStarted: notStarted, Output: output}
 		}
 	}
 	output, err := readOutput(files.Output)
