@@ -62,7 +62,7 @@ func (s Executor) ownClient(l flow.Launch) string {
 		return ""
 	}
 	for _, command := range slices.Concat(l.Original, l.Commands) {
-		if len(command.Args) > 0 && shell.IsClient(command.Args[0]) {
+		if startsClient(command) {
 			return command.Args[0]
 		}
 		if script := shell.Script(command.Args); shell.IsClient(script) {
@@ -88,10 +88,14 @@ func (s Executor) Execute(ctx context.Context, task *runner.Task, log *runner.Lo
 	if result.Problem != nil && ctx.Err() == nil && (work.Problem == nil || work.Problem.Local) {
 		missing := s.firstMissing(task.Job, work.Launch)
 		result.Problem = offerStub(result, missing, work.Launch)
-		result.Problem.Local = result.Problem.Local || result.NotStarted && missing.IsClient
+		// The server has every client, and probably each path outside the project. A bare name may be a typing error.
+		lacksClient := result.NotStarted && (missing.IsClient || slices.ContainsFunc(work.Original, startsClient))
+		result.Problem.Local = result.Problem.Local || lacksClient || missing.Mappable
 	}
 	return result
 }
+
+func startsClient(c flow.Command) bool { return len(c.Args) > 0 && shell.IsClient(c.Args[0]) }
 
 // Predict returns the stub that Execute would choose, if any, and what the job would lack even so.
 // It must be asked about a run's jobs in their order.
