@@ -37,6 +37,8 @@ type Rewriting struct {
 	Name string
 	// Nested means that the code runs in the shell of a script that was rewritten too, as a sourced file does.
 	Nested bool
+	// Tested means that whoever starts the code may go on in another way if it fails.
+	Tested bool
 }
 
 // PathEdges are the characters at which a path can start or end inside a longer word.

@@ -72,6 +72,7 @@ func (a *attempt) sourceFile(c *call, name string) (string, error) {
 	if a.Stubs.Missing {
 		return os.DevNull, nil
 	}
+	a.lacksSourced.Store(true)
 	return name, nil
 }
 
@@ -242,6 +243,9 @@ func (a *attempt) passOn(c *call, args []string, program string) (err error) {
 	case shell.IsClient(base) && !shell.StartsElsewhere(base) && !a.paths.isMapped(program):
 		args[0] = program
 		path = c.clientPath()
+	case isShell && in.Operand < 0 && c.fromPython && !slices.Contains(args, "--version"):
+		// Python may wait for an answer to each line, so the script cannot be read to its end first.
+		err = a.refuse("programs", "Python starts %s to run commands from its stdin", base)
 	case isShell && in.Operand < 0:
 		args[0] = program
 		err = a.rewriteStdin(c, shell.Rewriting{SetsPath: in.Login})

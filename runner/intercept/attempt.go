@@ -42,6 +42,8 @@ type attempt struct {
 	ended  atomic.Bool
 	// mergedOutput means that stdout and stderr are one pipe.
 	mergedOutput atomic.Bool
+	// lacksSourced means that a script has sourced a file of the server's which this machine lacks.
+	lacksSourced atomic.Bool
 
 	mutex sync.Mutex
 	// failure fails the job, whatever its script makes of the call.
@@ -204,7 +206,8 @@ func (a *attempt) finish(result runner.Result) runner.Result {
 	switch {
 	case a.failure != nil:
 		result.Problem = a.failure
-		result.Output = nil
+	case result.Problem != nil && a.lacksSourced.Load():
+		result.Problem.Local = true
 	case result.Problem == nil && len(a.failedCalls) > 0:
 		result.Reason = "the script went on after " + phrase.List(a.failedCalls, 3)
 		result.Help = "the server counts that as a success too; to stop at such a failure, exit there or use set -e"

@@ -68,6 +68,10 @@ func (s *slot) serveNew(serve func(*call)) {
 		c.zone = &zone
 	}
 	c.args = fields[header:]
+	c.fromPython = c.args[0] == pythonOption && len(c.args) > 1
+	if c.fromPython {
+		c.args = c.args[1:]
+	}
 	serve(c)
 }
 
@@ -89,6 +93,8 @@ type call struct {
 type place struct {
 	dir  string
 	path []string
+	// fromPython means that Python starts it, and sees to a failure in ways that flowrun cannot read.
+	fromPython bool
 }
 
 func (p place) file(name string) string {

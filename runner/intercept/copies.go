@@ -51,7 +51,7 @@ func (a *attempt) needsDispatcher(args []string) bool {
 
 // rewriteOperand puts the rewritten script in a shell's arguments.
 func (a *attempt) rewriteOperand(f *folder, args []string, in shell.Invocation, where place) (err error) {
-	how := shell.Rewriting{SetsPath: in.Login}
+	how := shell.Rewriting{SetsPath: in.Login, Tested: in.Inline && where.fromPython && !a.Stubs.Missing}
 	switch {
 	case in.Operand < 0:
 	case in.Inline:
@@ -104,7 +104,7 @@ func (a *attempt) rewrite(f *folder, text string, how shell.Rewriting) (string, 
 	if len(a.paths.byServer.All) > 0 {
 		how.MapPrefix = a.paths.mapPrefix
 	}
-	if err := f.link(f.clients, a.standInsFor(f, parsed, how.Name == "")...); err != nil {
+	if err := f.link(f.clients, a.standInsFor(f, parsed, how)...); err != nil {
 		return text, a.fail(diag.Problemf(diag.Pos{}, "cannot set up the stand-ins for %s: %v", name, err))
 	}
 	rewritten, err := shell.Rewrite(text, parsed, how)
@@ -116,7 +116,7 @@ func (a *attempt) rewrite(f *folder, text string, how shell.Rewriting) (string, 
 
 // standInsFor returns the bare names in a script that a stub's pattern matches, or that this machine lacks.
 // One is left missing if the script is prepared for that.
-func (a *attempt) standInsFor(f *folder, parsed shell.Parsed, inline bool) (names []string) {
+func (a *attempt) standInsFor(f *folder, parsed shell.Parsed, how shell.Rewriting) (names []string) {
 	seen := map[string]bool{}
 	for _, call := range parsed.Calls {
 		if slices.Contains([]string{"command", "which", "type", "hash"}, call.Args[0]) {
@@ -125,7 +125,7 @@ func (a *attempt) standInsFor(f *folder, parsed shell.Parsed, inline bool) (name
 	}
 	for _, call := range parsed.Calls {
 		name, _, _ := strings.Cut(parsed.Glob(call.Args[0]), " ")
-		hasFallback := call.Tested && (inline || !a.Stubs.Missing)
+		hasFallback := how.Tested || call.Tested && (how.Name == "" || !a.Stubs.Missing)
 		if seen[name] || hasFallback && !a.mayStub(name) || shell.IsBuiltIn(name) || !programName().MatchString(name) {
 			continue
 		}

@@ -17,6 +17,9 @@ var pythonHook []byte
 
 const pythonPath = "PYTHONPATH"
 
+// pythonOption comes before the command in a call from the hook.
+const pythonOption = "--python"
+
 func (f *folder) pythonDir() string { return filepath.Join(f.dir, "python") }
 
 // writePythonHook returns shell code that puts the hook first in PYTHONPATH again, after a script has set that.

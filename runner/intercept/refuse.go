@@ -54,8 +54,8 @@ func (a *attempt) refuse(program, format string, args ...any) error {
 // refusePath is for code in another language, in which only a bare name reaches a stand-in.
 func (a *attempt) refusePath(code, holder string) error {
 	if found := a.pathOfStubbed(code); found != "" {
-		return a.refuse(found, "%s names it by the path %s, and flowrun can redirect a path only in a shell or in Python",
-			holder, found)
+		return a.refuse(found, "%s names it by the path %s, and flowrun can redirect a path only "+
+			"in a shell or in Python", holder, found)
 	}
 	return nil
 }

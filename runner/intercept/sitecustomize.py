@@ -5,15 +5,17 @@ Python loads this file from PYTHONPATH before any other code. It must work in Py
 import os
 import sys
 
-encode = getattr(os, "fsencode", lambda name: name)
+encode = getattr(os, "fsencode", lambda text: text if isinstance(text, bytes) else text.encode("utf-8"))
 here = os.path.dirname(os.path.abspath(__file__))
 folder = encode(os.path.dirname(here))
-dispatcher = [os.path.join(folder, b"callbash" if os.path.exists("/bin/bash") else b"call")]
+# Unlike sh, bash passes on every variable.
+dispatcher = [b"/bin/bash", folder + b"/callbash"] if os.path.exists("/bin/bash") else [folder + b"/call"]
 if "FLOWRUN_JOB" in os.environ:
     dispatcher.append(b"--job=" + encode(os.environ["FLOWRUN_JOB"]))
+dispatcher.append(b"--python")
 
 
-def dispatched(candidates, args, cwd=None, env=None):
+def dispatched(candidates, args, cwd=None):
     """Returns the command to start instead, or None. The system would try each of candidates in turn."""
     candidates = [encode(name) for name in candidates]
     for program in candidates:
@@ -23,22 +25,28 @@ def dispatched(candidates, args, cwd=None, env=None):
     else:
         # A missing program is the script's to handle, unless it has a stand-in.
         program = candidates[0] if len(candidates) == 1 else os.path.basename(candidates[0])
-        if not os.path.isfile(os.path.join(folder, b"bin", os.path.basename(program))):
+        stand_ins = [os.path.join(folder, kind, os.path.basename(program)) for kind in (b"bin", b"clients")]
+        if not any(map(os.path.isfile, stand_ins)):
             return None
-    # Another Python with this environment loads this file by itself.
-    if program.startswith(folder + b"/") or program == encode(sys.executable or "") and env is None:
-        return None
+    if os.path.dirname(os.path.dirname(program)) == folder:
+        program = os.path.basename(program)
     return dispatcher + [program] + [encode(arg) for arg in list(args)[1:]]
 
 
 def wrap(module, name, make):
     if hasattr(module, name):
-        setattr(module, name, make(getattr(module, name)))
+        original = getattr(module, name)
+        start = make(original)
+        # With these, multiprocessing can still pass it to a worker.
+        start.__module__, start.__name__, start.__qualname__ = module.__name__, name, name
+        setattr(module, name, start)
+        if original in getattr(os, "supports_fd", ()):
+            os.supports_fd.add(start)
 
 
 def by_path(original):
     def start(path, args, *rest, **options):
-        command = not isinstance(path, int) and dispatched([path], args, env=rest[0] if rest else None)
+        command = not isinstance(path, int) and dispatched([path], args)
         return original(command[0] if command else path, command or args, *rest, **options)
     return start
 
@@ -46,22 +54,22 @@ def by_path(original):
 def by_name(original):
     def start(name, args, *rest, **options):
         dirs = [b""] if b"/" in encode(name) else [encode(one) for one in os.get_exec_path()]
-        command = dispatched([os.path.join(one, encode(name)) for one in dirs], args, env={})
+        command = dispatched([os.path.join(one, encode(name)) for one in dirs], args)
         return original(command[0] if command else name, command or args, *rest, **options)
     return start
 
 
 def by_shell(original):
-    def start(code, *rest):
-        words = dispatcher + [b"/bin/sh", b"-c", encode(code)]
+    def start(command, *rest):
+        words = dispatcher + [b"/bin/sh", b"-c", encode(command)]
         return original(b"exec " + b" ".join(b"'" + word.replace(b"'", b"'\\''") + b"'" for word in words), *rest)
     return start
 
 
 def for_subprocess(original):
-    def start(args, candidates, close_fds, kept_fds, cwd, env, *rest):
-        command = dispatched(candidates, args, cwd, env)
-        return original(command or args, (command[0],) if command else candidates, close_fds, kept_fds, cwd, env, *rest)
+    def start(args, candidates, close_fds, kept_fds, cwd, *rest):
+        command = dispatched(candidates, args, cwd)
+        return original(command or args, (command[0],) if command else candidates, close_fds, kept_fds, cwd, *rest)
     return start
 
 
