@@ -70,6 +70,16 @@ func (x *FileIndex) find(pattern string) []Match {
 	return matches
 }
 
+// Covers is Matches for one file.
+func (n Named) Covers(file string) bool {
+	for pattern, mayBeFolder := range n {
+		if matched, byFolder := matchEnd(pattern, file); matched && (mayBeFolder || !byFolder) {
+			return true
+		}
+	}
+	return false
+}
+
 // matchEnd reports whether a pattern matches the end of a file's path, or else that of a folder above it.
 func matchEnd(pattern, file string) (matched, byFolder bool) {
 	parts, length := strings.Split(file, "/"), strings.Count(pattern, "/")+1

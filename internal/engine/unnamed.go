@@ -50,12 +50,12 @@ func (s *Scripts) Unnamed(step Step, scripts []*Script) Unnamed {
 }
 
 // MayRead takes any file of the project as possible. A mapped folder is shared with other flows, so there the job's
-// code must also fit the name. A star, for a file whose name is not known, fits all code.
+// code must also fit the name. So it must for a star, which stands for a file that may not even have changed.
 func (u Unnamed) MayRead(name string) bool {
-	if !u.possible || !localfs.IsAbs(name) {
-		return u.possible
+	fits := u.anyName || u.parts[path.Ext(name)] || u.parts[path.Base(path.Dir(name))]
+	if !localfs.IsAbs(name) {
+		return u.possible && (fits || path.Base(name) != "*")
 	}
-	fits := u.anyName || path.Base(name) == "*" || u.parts[path.Ext(name)] || u.parts[path.Base(path.Dir(name))]
 	return fits && u.folders.Covers(path.Dir(name))
 }
 

@@ -2,11 +2,31 @@ package session
 
 import (
 	"slices"
+	"sort"
+	"sync"
+	"time"
 
 	"flowrun/internal/engine"
+	"flowrun/internal/record"
+	"flowrun/internal/workspace"
+	"flowrun/runner/event"
 )
 
 // This file tells a user's edit during a run from what the run's jobs wrote.
+
+// changeInRun is a file that changed while runs were in progress.
+type changeInRun struct {
+	workspace.Change
+	// name is that in the project, or else the local path.
+	name string
+	runs []*timedRun
+}
+
+// possibleEdits are the changes that no job of one flow accounts for, in the order of index.
+type possibleEdits struct {
+	changes []changeInRun
+	index   *engine.FileIndex
+}
 
 // editsDuring returns, by job, the files that it reads and that changed after it started, in its run or a later
 // one of the batch, while no job that could have written them was running.
@@ -15,64 +35,102 @@ func (o *outsideChanges) editsDuring(e *earlierRun, uses []fileUse) map[string][
 	if len(o.duringRuns) == 0 {
 		return edits
 	}
-	w := &writers{outsideChanges: o, flow: e.Flow, uses: uses}
+	w := writers{flow: e.Flow, uses: make(map[string]fileUse, len(uses))}
+	for _, use := range uses {
+		w.uses[use.job] = use
+	}
+	// The first run of a flow sorts out most changes for all. The rest may have names that depend on a run's date.
+	possible, known := o.possible[e.Flow]
+	if !known {
+		possible = w.sortOut(o.duringRuns)
+		o.possible[e.Flow] = possible
+	}
 	own := newTimedRun(e.Info)
 	for _, use := range uses {
 		success, kept := e.kept[use.job]
-		if !kept {
+		if !kept || len(possible.changes) == 0 {
 			continue
 		}
 		started := e.Time
 		if success.Run == e.ID() {
-			started = own.jobs()[use.job].Start
+			started = own.times().byID[use.job].Start
 		}
-		for match := range o.index.Matches(use.reads()) {
-			if change := o.duringRuns[match.Place]; change.Time.After(started) && !w.mayHaveWritten(match) {
-				edits[use.job] = append(edits[use.job], o.nameOf(change.Path))
+		for match := range possible.index.Matches(use.reads()) {
+			if change := possible.changes[match.Place]; change.Time.After(started) && !w.mayHaveMade(change) {
+				edits[use.job] = append(edits[use.job], change.name)
 			}
 		}
 	}
 	return edits
 }
 
-// writers tells whether a job may have written a file that changed during a run.
+// writers are the jobs of one flow, by their ids.
 type writers struct {
-	*outsideChanges
 	flow string
-	uses []fileUse
-	// naming holds the jobs that name each file to write it, by the file's place.
-	naming map[int][]string
-	known  map[engine.Match]bool
+	uses map[string]fileUse
 }
 
-func (w *writers) mayHaveWritten(match engine.Match) bool {
-	if w.naming == nil {
-		w.naming, w.known = map[int][]string{}, map[engine.Match]bool{}
-		for _, use := range w.uses {
-			for written := range w.index.Matches(use.writes()) {
-				w.naming[written.Place] = append(w.naming[written.Place], use.job)
+func (w writers) sortOut(changes []changeInRun) possibleEdits {
+	changes = slices.DeleteFunc(slices.Clone(changes), w.mayHaveMade)
+	names := make([]string, len(changes))
+	for i, change := range changes {
+		names[i] = change.name
+	}
+	return possibleEdits{changes, engine.NewFileIndex(names)}
+}
+
+func (w writers) mayHaveMade(change changeInRun) bool {
+	mayWrite := func(job string) bool {
+		use, known := w.uses[job]
+		return known && (use.hasEffects || use.unnamed().MayWrite(change.name) || use.writes().Covers(change.name))
+	}
+	return slices.ContainsFunc(change.runs, func(run *timedRun) bool {
+		return run.Flow != w.flow || slices.ContainsFunc(run.times().runningAt(change.Time), mayWrite)
+	})
+}
+
+// timedRun is a run, with the times of its jobs once they are needed.
+type timedRun struct {
+	record.Info
+	times func() jobTimes
+}
+
+// jobTimes holds the jobs of a run that started. A job that was cut off has no end.
+type jobTimes struct {
+	byID    map[string]event.JobResult
+	byStart []event.JobResult
+	// lastEnding holds, for each place in byStart, the place of the job up to there that ended last.
+	lastEnding []int
+}
+
+func newTimedRun(run record.Info) *timedRun {
+	return &timedRun{run, sync.OnceValue(func() jobTimes {
+		// Of a damaged journal, the jobs before the damage still count.
+		summary, _ := run.NewReplay(record.ReplayOptions{}).Feed(event.Observers{})
+		didNoWork := func(job event.JobResult) bool { return job.Start.IsZero() || job.Embeds }
+		jobs := slices.DeleteFunc(summary.Jobs, didNoWork)
+		slices.SortFunc(jobs, func(a, b event.JobResult) int { return a.Start.Compare(b.Start) })
+		t := jobTimes{byID: make(map[string]event.JobResult, len(jobs)), byStart: jobs}
+		last := 0
+		for i, job := range jobs {
+			if job.End.IsZero() || !jobs[last].End.IsZero() && job.End.After(jobs[last].End) {
+				last = i
 			}
+			t.byID[job.ID] = job
+			t.lastEnding = append(t.lastEnding, last)
+		}
+		return t
+	})}
+}
+
+// runningAt takes the time of a file.
+func (t jobTimes) runningAt(at time.Time) (ids []string) {
+	isRunning := func(i int) bool { return isBetween(at, t.byStart[i].Start, t.byStart[i].End) }
+	started := sort.Search(len(t.byStart), func(i int) bool { return !isBetween(at, t.byStart[i].Start, time.Time{}) })
+	for i := started - 1; i >= 0 && isRunning(t.lastEnding[i]); i-- {
+		if isRunning(i) {
+			ids = append(ids, t.byStart[i].ID)
 		}
 	}
-	if _, known := w.known[match]; !known {
-		w.known[match] = slices.ContainsFunc(w.duringRuns[match.Place].runs, func(run *timedRun) bool {
-			return w.mayHaveWrittenIn(run, match)
-		})
-	}
-	return w.known[match]
-}
-
-func (w *writers) mayHaveWrittenIn(run *timedRun, match engine.Match) bool {
-	change, naming := w.duringRuns[match.Place], w.naming[match.Place]
-	if run.Flow != w.flow {
-		// Its jobs are unknown. They may write what the jobs of this flow write, such as a log.
-		return len(naming) > 0 || match.ByFolder
-	}
-	wasRunning := func(id string) bool {
-		job := run.jobs()[id]
-		return isBetween(change.Time, job.Start, job.End)
-	}
-	return slices.ContainsFunc(naming, wasRunning) || slices.ContainsFunc(w.uses, func(use fileUse) bool {
-		return wasRunning(use.job) && (use.hasEffects || use.unnamed().MayWrite(w.nameOf(change.Path)))
-	})
+	return ids
 }

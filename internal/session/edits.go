@@ -142,15 +142,15 @@ func (e *earlierRun) traceReads(id string, data, users map[string][]string, edit
 func (e *earlierRun) addUnnamedReads(
 	data, users map[string][]string, run record.Run, copied *workspace.Copy, edited []string,
 ) bool {
-	jobs := newTimedRun(run.Info()).jobs
+	times := newTimedRun(run.Info()).times
 	reads, known := copied.FirstReads()
 	for _, name := range edited {
 		read, wasRead := reads[name]
-		explains := func(job string) bool { return isBetween(read, jobs()[job].Start, time.Time{}) }
+		explains := func(job string) bool { return isBetween(read, times().byID[job].Start, time.Time{}) }
 		if !wasRead || slices.ContainsFunc(users[name], explains) {
 			continue
 		}
-		for _, job := range jobs() {
+		for _, job := range times().byStart {
 			if e.kept[job.ID].Run == run.ID() && job.End.After(read) && !slices.Contains(users[name], job.ID) {
 				data[job.ID] = append(data[job.ID], name)
 			}

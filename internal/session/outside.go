@@ -3,7 +3,6 @@ package session
 import (
 	"path"
 	"slices"
-	"sync"
 	"time"
 
 	"flowrun/internal/engine"
@@ -11,7 +10,6 @@ import (
 	"flowrun/internal/pack"
 	"flowrun/internal/record"
 	"flowrun/internal/workspace"
-	"flowrun/runner/event"
 )
 
 // This file finds the edits to files that no copy holds. Only its time tells such an edit from what a job wrote.
@@ -43,32 +41,9 @@ type outsideChanges struct {
 	nameOf func(local string) string
 	// files and dirs changed while no run was in progress.
 	files, dirs []workspace.Change
-	// duringRuns are the other files, in the order of index.
+	// duringRuns are the other files. possible holds those of them that may be edits, by flow.
 	duringRuns []changeInRun
-	index      *engine.FileIndex
-}
-
-type changeInRun struct {
-	workspace.Change
-	runs []*timedRun
-}
-
-// timedRun is a run, with the times of its jobs once they are needed.
-type timedRun struct {
-	record.Info
-	jobs func() map[string]event.JobResult
-}
-
-func newTimedRun(run record.Info) *timedRun {
-	return &timedRun{run, sync.OnceValue(func() map[string]event.JobResult {
-		// Of a damaged journal, the jobs before the damage still count.
-		summary, _ := run.NewReplay(record.ReplayOptions{}).Feed(event.Observers{})
-		jobs := make(map[string]event.JobResult, len(summary.Jobs))
-		for _, job := range summary.Jobs {
-			jobs[job.ID] = job
-		}
-		return jobs
-	})}
+	possible   map[string]possibleEdits
 }
 
 // isBetween reports whether a file's time lies between two of the real clock. A zero end has yet to come.
@@ -78,7 +53,7 @@ func isBetween(at, start, end time.Time) bool {
 
 func (r *Retry) changesOutside(project *engine.Project) *outsideChanges {
 	folders := outsideFolders(project, r.named.request.InPlace, r.named.Home())
-	o := &outsideChanges{folders: folders, nameOf: func(local string) string {
+	o := &outsideChanges{folders: folders, possible: map[string]possibleEdits{}, nameOf: func(local string) string {
 		if name, inside := localfs.Relative(local, project.Tree.Dir); inside {
 			return name
 		}
@@ -92,7 +67,6 @@ func (r *Retry) changesOutside(project *engine.Project) *outsideChanges {
 			since = run.Time
 		}
 	}
-	var names []string
 	for _, change := range folders.ChangedSince(since) {
 		var during []*timedRun
 		for _, run := range runs {
@@ -106,11 +80,9 @@ func (r *Retry) changesOutside(project *engine.Project) *outsideChanges {
 		case during == nil:
 			o.files = append(o.files, change)
 		case !change.IsDir:
-			o.duringRuns = append(o.duringRuns, changeInRun{change, during})
-			names = append(names, o.nameOf(change.Path))
+			o.duringRuns = append(o.duringRuns, changeInRun{change, o.nameOf(change.Path), during})
 		}
 	}
-	o.index = engine.NewFileIndex(names)
 	return o
 }
 

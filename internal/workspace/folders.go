@@ -31,13 +31,13 @@ type Listed struct {
 	Names []string `json:"names,omitempty"`
 }
 
-// maxListed bounds the names in a Listing, so that a large folder of data does not slow each run down.
-const maxListed = 10_000
+// The names in a Listing, and in each of its folders, are bounded so that much data does not slow each run down.
+const maxListed, maxListedInFolder = 10_000, 2_000
 
 // SaveListing writes one to a file. It holds whole folders only, and those nearest to the roots.
 func (f Folders) SaveListing(name string) error {
 	listing := Listing{}
-	f.walk(maxListed, func(dir string, names []string) {
+	f.walk(maxListed, maxListedInFolder, func(dir string, names []string) {
 		if info, err := os.Stat(dir); err == nil {
 			listing[dir] = Listed{inode(info), names}
 		}
@@ -82,7 +82,9 @@ func (f Folders) Compare(before Listing, dir string) (files []string, known bool
 	}
 	if info, err := os.Stat(dir); err == nil && (!listed || inode(info) != was.Inode) {
 		for _, change := range (Folders{[]string{dir}, f.Skip}).ChangedSince(time.Time{}) {
-			files = append(files, change.Path)
+			if !change.IsDir {
+				files = append(files, change.Path)
+			}
 		}
 	}
 	return files, true
@@ -116,7 +118,7 @@ func (f Folders) ChangedSince(since time.Time) (changes []Change) {
 	for _, root := range f.Roots {
 		examine(root)
 	}
-	f.walk(math.MaxInt32, func(dir string, names []string) {
+	f.walk(math.MaxInt, math.MaxInt-1, func(dir string, names []string) {
 		for _, name := range names {
 			examine(path.Join(dir, name))
 		}
@@ -124,16 +126,17 @@ func (f Folders) ChangedSince(since time.Time) (changes []Change) {
 	return changes
 }
 
-// walk goes level by level, and stops before the folder whose entries would exceed limit.
-func (f Folders) walk(limit int, visit func(dir string, names []string)) {
+// walk goes level by level until it has read limit entries. It leaves out a folder with more than inFolder.
+func (f Folders) walk(limit, inFolder int, visit func(dir string, names []string)) {
 	followed := map[string]bool{}
-	for queue := slices.Clone(f.Roots); len(queue) > 0; queue = queue[1:] {
+	for queue := slices.Clone(f.Roots); len(queue) > 0 && limit > 0; queue = queue[1:] {
 		if f.skips(queue[0]) {
 			continue
 		}
-		entries := readDir(queue[0], limit+1)
-		if limit -= len(entries); limit < 0 {
-			return
+		entries := readDir(queue[0], inFolder+1)
+		limit -= len(entries)
+		if len(entries) > inFolder {
+			continue
 		}
 		names := make([]string, len(entries))
 		for i, entry := range entries {
