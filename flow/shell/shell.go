@@ -41,7 +41,7 @@ func Script(args []string) string {
 			return args[in.Operand]
 		}
 	case IsPython(program):
-		if _, operands := PythonOptions(args); len(operands) > 0 && !strings.HasPrefix(operands[0], "-") {
+		if operands := pythonOperands(args); len(operands) > 0 && !strings.HasPrefix(operands[0], "-") {
 			return operands[0]
 		}
 	case IsInterpreter(program):
@@ -64,7 +64,7 @@ func Script(args []string) string {
 func ReadsCodeFromStdin(args []string) bool {
 	operands := args[1:]
 	if IsPython(args[0]) {
-		_, operands = PythonOptions(args)
+		operands = pythonOperands(args)
 	}
 	return IsInterpreter(args[0]) && (len(operands) == 0 || operands[0] == "-")
 }
@@ -74,20 +74,19 @@ func IsPython(program string) bool {
 	return strings.TrimRight(path.Base(program), "0123456789.") == "python"
 }
 
-// PythonOptions returns the letters of a Python command's switches, and the words from its script on.
+// pythonOperands returns the words of a Python command from its script on.
 // In place of a script, those may start with -c, -m, - or an option that is not known here.
-func PythonOptions(args []string) (switches string, operands []string) {
+func pythonOperands(args []string) []string {
 	for args = args[1:]; len(args) > 0 && len(args[0]) > 1 && args[0][0] == '-'; args = args[1:] {
 		rest := strings.TrimLeft(args[0][1:], "3bBdEiIOPqRsStuvx")
-		switches += strings.TrimSuffix(args[0][1:], rest)
 		switch {
 		case (rest == "W" || rest == "X") && len(args) > 1:
 			args = args[1:]
 		case rest != "" && rest[0] != 'W' && rest[0] != 'X':
-			return switches, args
+			return args
 		}
 	}
-	return switches, args
+	return args
 }
 
 // after returns the argument that follows a flag, or "".

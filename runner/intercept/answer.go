@@ -72,7 +72,6 @@ func (a *attempt) sourceFile(c *call, name string) (string, error) {
 	if a.Stubs.Missing {
 		return os.DevNull, nil
 	}
-	a.lacksSourced.Store(true)
 	return name, nil
 }
 
@@ -243,13 +242,13 @@ func (a *attempt) passOn(c *call, args []string, program string) (err error) {
 	case shell.IsClient(base) && !shell.StartsElsewhere(base) && !a.paths.isMapped(program):
 		args[0] = program
 		path = c.clientPath()
-	case isShell && in.Operand < 0 && c.fromPython && !slices.Contains(args, "--version"):
+	case isShell && in.Operand < 0 && c.fromPython:
 		// Python may wait for an answer to each line, so the script cannot be read to its end first.
-		err = a.refuse("programs", "Python starts %s to run commands from its stdin", base)
+		args[0] = program
 	case isShell && in.Operand < 0:
 		args[0] = program
 		err = a.rewriteStdin(c, shell.Rewriting{SetsPath: in.Login})
-	case a.Stubs.StubsCalls() && shell.ReadsCodeFromStdin(args) && !loadsPythonHook(args):
+	case a.Stubs.StubsCalls() && shell.ReadsCodeFromStdin(args):
 		args[0] = program
 		c.readStdin()
 		code, _ := localfs.ReadHead(c.stdin, maxScriptSize)
@@ -259,10 +258,15 @@ func (a *attempt) passOn(c *call, args []string, program string) (err error) {
 			args[0] = cmp.Or(c.lookPath(args[0], c.place), args[0])
 		}
 	}
-	if err == nil {
-		c.exec(args, path)
+	if err != nil {
+		return err
 	}
-	return err
+	var prepare string
+	if !shell.IsClient(args[0]) && a.needsPythonHook(args, c.place) {
+		prepare = c.exportPythonHook()
+	}
+	c.exec(args, path, prepare)
+	return nil
 }
 
 // date returns the command that prints what date would if the clock had been set when the job started.

@@ -42,8 +42,6 @@ type attempt struct {
 	ended  atomic.Bool
 	// mergedOutput means that stdout and stderr are one pipe.
 	mergedOutput atomic.Bool
-	// lacksSourced means that a script has sourced a file of the server's which this machine lacks.
-	lacksSourced atomic.Bool
 
 	mutex sync.Mutex
 	// failure fails the job, whatever its script makes of the call.
@@ -91,7 +89,7 @@ func (a *attempt) Adapt(command *proc.Command) error {
 		}
 	}
 	command.Env = append(slices.Clip(command.Env), attemptVariable+"="+a.id)
-	if a.Stubs.StubsCalls() {
+	if hasScript && a.needsPythonHook(command.Args, where) {
 		command.Env = append(command.Env, f.withPythonHook(command.Env, a.getenv(pythonPath)))
 	}
 	a.mergedOutput.Store(command.Stderr == nil)
@@ -206,8 +204,6 @@ func (a *attempt) finish(result runner.Result) runner.Result {
 	switch {
 	case a.failure != nil:
 		result.Problem = a.failure
-	case result.Problem != nil && a.lacksSourced.Load():
-		result.Problem.Local = true
 	case result.Problem == nil && len(a.failedCalls) > 0:
 		result.Reason = "the script went on after " + phrase.List(a.failedCalls, 3)
 		result.Help = "the server counts that as a success too; to stop at such a failure, exit there or use set -e"

@@ -158,9 +158,9 @@ func (c *call) exit(code int, stdout, stderr string) {
 	c.send(reply + "exit " + strconv.Itoa(code))
 }
 
-// exec replaces the stand-in by a program, with path as its PATH.
-func (c *call) exec(args, path []string) {
-	c.send(c.setUp(path) + "_fr_tell done; exec " + shell.Join(args))
+// exec replaces the stand-in by a program, with path as its PATH. It runs the shell code prepare first.
+func (c *call) exec(args, path []string, prepare string) {
+	c.send(prepare + c.setUp(path) + "_fr_tell done; exec " + shell.Join(args))
 }
 
 // run is exec for a program whose exit code is wanted.

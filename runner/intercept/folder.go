@@ -81,10 +81,13 @@ func openFolder(
 	}
 	requests := filepath.Join(dir, "requests")
 	err := errors.Join(
-		os.MkdirAll(f.standIns, 0o700), os.Mkdir(f.clients, 0o700), f.writeDispatchers(hookPython),
+		os.MkdirAll(f.standIns, 0o700), os.Mkdir(f.clients, 0o700), f.writeDispatchers(),
 		proc.MakeFIFO(requests), proc.MakeFIFO(filepath.Join(dir, "0.reply")),
 		f.link(f.standIns, standIns...), f.link(f.clients, shell.Clients()...),
 	)
+	if hookPython {
+		err = errors.Join(err, f.writePythonHook())
+	}
 	for _, alias := range aliases {
 		err = errors.Join(err, os.Symlink(alias.From, alias.To))
 	}
@@ -113,14 +116,8 @@ func (f *folder) bashDispatcher() string { return f.dispatcher() + shell.BashSuf
 
 func (f *folder) pathFirst() string { return f.standIns + ":" + f.clients }
 
-func (f *folder) writeDispatchers(hookPython bool) (err error) {
-	var setUp string
-	if hookPython {
-		if setUp, err = f.writePythonHook(); err != nil {
-			return err
-		}
-	}
-	body := "\n_fr_dir=" + shell.Quote(f.dir) + "\n" + setUp + dispatcherScript
+func (f *folder) writeDispatchers() error {
+	body := "\n_fr_dir=" + shell.Quote(f.dir) + dispatcherScript
 	return proc.WithoutForks(func() error {
 		return errors.Join(
 			os.WriteFile(f.dispatcher(), []byte("#!/bin/sh"+body), 0o700),

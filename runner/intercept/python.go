@@ -11,6 +11,7 @@ import (
 )
 
 // This file makes Python send the programs that it starts to the dispatcher, as the copy of a shell script does.
+// Python can be told to ignore the hook, so code that names a stubbed program by its path is refused all the same.
 
 //go:embed sitecustomize.py
 var pythonHook []byte
@@ -22,27 +23,31 @@ const pythonOption = "--python"
 
 func (f *folder) pythonDir() string { return filepath.Join(f.dir, "python") }
 
-// writePythonHook returns shell code that puts the hook first in PYTHONPATH again, after a script has set that.
-func (f *folder) writePythonHook() (restore string, err error) {
+func (f *folder) writePythonHook() error {
 	dir := f.pythonDir()
-	err = errors.Join(os.Mkdir(dir, 0o700), os.WriteFile(filepath.Join(dir, "sitecustomize.py"), pythonHook, 0o600))
-	quoted := shell.Quote(dir)
-	return "case ${PYTHONPATH-}: in " + quoted + ":*) ;; *) export PYTHONPATH=" + quoted +
-		`"${PYTHONPATH:+:$PYTHONPATH}";; esac`, err
+	return errors.Join(os.Mkdir(dir, 0o700), os.WriteFile(filepath.Join(dir, "sitecustomize.py"), pythonHook, 0o600))
+}
+
+// needsPythonHook is for a command that commandFor has returned, in which a script is no longer one for a shell.
+// A shell gets no hook, as scripts test and extend PYTHONPATH.
+func (a *attempt) needsPythonHook(args []string, where place) bool {
+	return a.Stubs.StubsCalls() && !shell.IsShell(args[0]) && (shell.IsPython(args[0]) || !a.isBinary(args[0], where))
+}
+
+// exportPythonHook is the shell code with which a stand-in puts the hook first in PYTHONPATH.
+func (f *folder) exportPythonHook() string {
+	return "export PYTHONPATH=" + shell.Quote(f.pythonDir()) + `"${PYTHONPATH:+:$PYTHONPATH}"; `
 }
 
 // withPythonHook returns the PYTHONPATH for a job's command, given its own variables and the one that it inherits.
-func (f *folder) withPythonHook(env []string, inherited string) string {
+func (f *folder) withPythonHook(env []string, current string) string {
 	for _, pair := range env {
 		if value, found := strings.CutPrefix(pair, pythonPath+"="); found {
-			inherited = value
+			current = value
 		}
 	}
-	return pythonPath + "=" + strings.TrimSuffix(f.pythonDir()+":"+inherited, ":")
-}
-
-// loadsPythonHook reports whether a command is Python, without an option that makes it ignore the hook.
-func loadsPythonHook(args []string) bool {
-	switches, _ := shell.PythonOptions(args)
-	return shell.IsPython(args[0]) && !strings.ContainsAny(switches, "IES")
+	if current != "" {
+		current = ":" + current
+	}
+	return pythonPath + "=" + f.pythonDir() + current
 }

@@ -54,8 +54,8 @@ func (a *attempt) refuse(program, format string, args ...any) error {
 // refusePath is for code in another language, in which only a bare name reaches a stand-in.
 func (a *attempt) refusePath(code, holder string) error {
 	if found := a.pathOfStubbed(code); found != "" {
-		return a.refuse(found, "%s names it by the path %s, and flowrun can redirect a path only "+
-			"in a shell or in Python", holder, found)
+		return a.refuse(found, "%s names it by the path %s, which flowrun is sure to catch only in a shell script",
+			holder, found)
 	}
 	return nil
 }
@@ -77,6 +77,26 @@ func (a *attempt) refuseCode(code script, where place) error {
 		}
 	}
 	return nil
+}
+
+// refuseInterpreter looks at the script of an interpreter other than a shell, and at its other arguments.
+func (a *attempt) refuseInterpreter(args []string, where place) error {
+	others := strings.Join(args[1:], " ")
+	// After an option that may take a value, the first file is the script.
+	for i, arg := range args[1:] {
+		s, ok := readScript(arg, where)
+		if !ok {
+			continue
+		}
+		if err := a.refuseCode(s, where); err != nil {
+			return err
+		}
+		if arg == shell.Script(args) {
+			return a.refusePath(strings.Join(args[i+2:], " "), "the command of "+path.Base(arg))
+		}
+		break
+	}
+	return a.refuseCode(script{name: path.Base(args[0]), text: others}, where)
 }
 
 var commentLine = lazyregexp.New(`(?m)^\s*#.*`)

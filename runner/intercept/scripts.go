@@ -99,6 +99,11 @@ func (e *Executor) isBinary(program string, where place) bool {
 	return !isScript
 }
 
+// isUsersScript tells a wrapper that the user has called python, say, from the interpreter itself.
+func (a *attempt) isUsersScript(program string, where place) bool {
+	return strings.Contains(program, "/") && a.paths.isUsers(program) && !a.isBinary(program, where)
+}
+
 // commandFor returns what to start for a command whose own program is not intercepted, so that those after it are.
 // The error is a refusal, which has been recorded.
 func (a *attempt) commandFor(f *folder, args []string, where place) ([]string, error) {
@@ -119,19 +124,8 @@ func (a *attempt) commandFor(f *folder, args []string, where place) ([]string, e
 		return args, a.refuseMention(strings.Join(args[1:], " "), path.Base(program))
 	case isAwk(program):
 		return args, a.refuseAwk(args, where)
-	case loadsPythonHook(args):
-		return args, nil
-	case shell.IsInterpreter(program):
-		// After an option that may take a value, the first file is the script.
-		for _, arg := range args[1:] {
-			if s, ok := readScript(arg, where); ok {
-				if err := a.refuseCode(s, where); err != nil || arg == shell.Script(args) {
-					return args, err
-				}
-				break
-			}
-		}
-		return args, a.refuseCode(script{name: path.Base(program), text: strings.Join(args[1:], " ")}, where)
+	case shell.IsInterpreter(program) && !a.isUsersScript(program, where):
+		return args, a.refuseInterpreter(args, where)
 	}
 	s, ok := readScript(cmp.Or(f.lookPath(args[0], where), args[0]), where)
 	if !ok {
@@ -172,14 +166,10 @@ func (a *attempt) commandForScript(f *folder, s script, args []string, where pla
 	if in, isShell := shell.InvocationOf(line); isShell {
 		return line, a.rewriteOperand(f, line, in, where)
 	}
-	var refusal error
-	if !loadsPythonHook(line) {
-		refusal = a.refuseCode(s, where)
-	}
 	if replacement == nil && notExecutable == nil {
 		line = args
 	}
-	return line, refusal
+	return line, a.refuseCode(s, where)
 }
 
 // wrap puts the dispatcher behind a program such as nohup.

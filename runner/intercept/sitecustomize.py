@@ -6,7 +6,7 @@ import os
 import sys
 
 encode = getattr(os, "fsencode", lambda text: text if isinstance(text, bytes) else text.encode("utf-8"))
-here = os.path.dirname(os.path.abspath(__file__))
+here = os.path.dirname(__file__)
 folder = encode(os.path.dirname(here))
 # Unlike sh, bash passes on every variable.
 dispatcher = [b"/bin/bash", folder + b"/callbash"] if os.path.exists("/bin/bash") else [folder + b"/call"]
@@ -88,8 +88,15 @@ else:
     if hasattr(sys.modules.get("subprocess"), "_fork_exec"):
         sys.modules["subprocess"]._fork_exec = _posixsubprocess.fork_exec
 
+# The code and its children see PYTHONPATH as the user set it. flowrun adds this folder again for each Python.
+own_path = [one for one in os.environ["PYTHONPATH"].split(":") if one != here]
+if own_path:
+    os.environ["PYTHONPATH"] = ":".join(own_path)
+else:
+    del os.environ["PYTHONPATH"]
+
 # This file has hidden the user's own of that name. Python 2 would clear this module if nothing referred to it.
-sys.path[:] = [one for one in sys.path if os.path.abspath(one) != here]
+sys.path[:] = [one for one in sys.path if one != here]
 sys.modules["_flowrun"] = sys.modules.pop("sitecustomize")
 try:
     import sitecustomize
