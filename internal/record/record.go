@@ -50,7 +50,7 @@ func (r Run) Home() Home { return Home(filepath.Dir(filepath.Dir(r.Dir))) }
 // WorkDir is where the run's copy of the project goes.
 func (r Run) WorkDir() string { return filepath.Join(r.Dir, "work") }
 
-// ListingFile is where the run notes which files the mapped folders held at its end.
+// ListingFile says which files the mapped folders held when the command that made the run ended.
 func (r Run) ListingFile() string { return filepath.Join(r.Dir, "folders.json") }
 
 // ClusterDir is where the run's stand-in for the cluster goes.

@@ -71,10 +71,6 @@ func (l *Local) Run(
 	if r.copy != nil && r.copy.Prune() {
 		folder.MarkPruned()
 	}
-	if outside := outsideFolders(r.Project, r.Flags.InPlace, folder.Home()); len(outside.Roots) > 0 {
-		// Without the listing, a retry runs each job that may have read a deleted file.
-		_ = outside.SaveListing(folder.ListingFile())
-	}
 	summary.Files = folder.OutputDir()
 	return summary, cmp.Or(err, r.logErr, r.retryLog.Close())
 }

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"os"
 	"path"
 	"slices"
 	"time"
@@ -34,9 +35,28 @@ func outsideFolders(project *engine.Project, inPlace bool, home record.Home) wor
 	return folders
 }
 
+// saveListing lists the folders once, after the last of runs, so that a batch does not pay for it with each date.
+// It is best effort: without a listing, a retry runs each job that may have read a deleted file.
+func (l *Local) saveListing(runs []record.Run) {
+	if len(runs) == 0 {
+		return
+	}
+	folders := outsideFolders(l.Project, l.Flags.InPlace, runs[0].Home())
+	if len(folders.Roots) == 0 || folders.SaveListing(runs[0].ListingFile()) != nil {
+		return
+	}
+	for _, run := range runs[1:] {
+		_ = os.Link(runs[0].ListingFile(), run.ListingFile())
+	}
+}
+
 // outsideChanges are those since the first run of a batch started.
 type outsideChanges struct {
-	folders workspace.Folders
+	folders      workspace.Folders
+	missingRoots []string
+	// listing is the one that was read last.
+	listing     workspace.Listing
+	listingFile os.FileInfo
 	// nameOf gives a file of the project by its name there, and any other by its local path.
 	nameOf func(local string) string
 	// files and dirs changed while no run was in progress.
@@ -59,6 +79,7 @@ func (r *Retry) changesOutside(project *engine.Project) *outsideChanges {
 		}
 		return local
 	}}
+	o.missingRoots = slices.DeleteFunc(slices.Clone(folders.Roots), localfs.Exists)
 	runs := make([]*timedRun, len(r.runs))
 	since := r.named.Time
 	for i, run := range r.runs {
@@ -94,12 +115,12 @@ func (o *outsideChanges) editsAfter(run record.Info) (names []string) {
 			names = append(names, o.nameOf(file.Path))
 		}
 	}
-	if len(o.folders.Roots) == 0 {
+	if len(o.dirs)+len(o.missingRoots) == 0 {
 		return names
 	}
-	listing := workspace.ReadListing(run.ListingFile())
+	listing := o.listingOf(run.Run)
 	var local []string
-	for _, root := range o.folders.Roots {
+	for _, root := range o.missingRoots {
 		if _, listed := listing[root]; listed {
 			local = append(local, listing.Gone(root)...)
 		}
@@ -117,4 +138,15 @@ func (o *outsideChanges) editsAfter(run record.Info) (names []string) {
 		names = append(names, o.nameOf(name))
 	}
 	return names
+}
+
+// listingOf reads a file only once for the runs in a row that share it.
+func (o *outsideChanges) listingOf(run record.Run) workspace.Listing {
+	// Without the file, the listing is empty.
+	info, _ := os.Stat(run.ListingFile())
+	if !os.SameFile(info, o.listingFile) {
+		o.listing = workspace.ReadListing(run.ListingFile())
+		o.listingFile = info
+	}
+	return o.listing
 }

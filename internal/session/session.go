@@ -73,6 +73,8 @@ type queue struct {
 	cluster string
 	// batch is the id of the first run, once a command with several has begun it.
 	batch string
+	// begun are the folders of the runs so far.
+	begun []record.Run
 }
 
 type endedRun struct {
@@ -107,6 +109,9 @@ func (s *Session) Run(ctx context.Context, runs []plan.Run) (Result, error) {
 			backend, isRemote := s.Backend.(*Remote)
 			if isRemote && ctx.Err() != nil && backend.Leave.Err() == nil && len(q.NotStarted) > 0 {
 				failure = cmp.Or(backend.cancelRest(), failure)
+			}
+			if local, isLocal := s.Backend.(*Local); isLocal {
+				local.saveListing(q.begun)
 			}
 			return q.Result, failure
 		}
@@ -171,6 +176,7 @@ func (q *queue) start(ctx context.Context, run plan.Run) error {
 		return discard(err)
 	}
 	q.cluster = request.Cluster
+	q.begun = append(q.begun, folder)
 	q.running++
 	return nil
 }
