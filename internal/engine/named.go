@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"flowrun/flow/shell"
 	"flowrun/internal/lazyregexp"
@@ -95,19 +96,37 @@ func (c *code) addShell(parsed shell.Parsed) {
 // Named holds the ends of the paths that a job names, as patterns. The value says whether one may be a folder.
 type Named map[string]bool
 
-// Named returns what a job with those scripts can be seen to read.
-func (s *Scripts) Named(step Step, scripts []*Script) Named {
-	c := s.codeOf(step, scripts)
-	c.calls = slices.DeleteFunc(c.calls, func(args []string) bool {
+// FileUse is what a job can be seen to do with files. Each part is worked out when it is first needed.
+type FileUse struct {
+	Job           string
+	Reads, Writes func() Named
+	Unnamed       func() Unnamed
+	// HasEffects means that flowrun itself changes files for it, as for Oozie's fs action.
+	HasEffects bool
+}
+
+// FileUse reads the job's code at most once.
+func (s *Scripts) FileUse(step Step) FileUse {
+	scripts := sync.OnceValue(func() []*Script { return s.Of(step) })
+	c := sync.OnceValue(func() code { return s.codeOf(step, scripts()) })
+	return FileUse{
+		Job: step.ID, HasEffects: len(step.Effects) > 0,
+		Reads:   sync.OnceValue(func() Named { return s.namedToRead(c(), step, scripts()) }),
+		Writes:  sync.OnceValue(func() Named { return s.namedToWrite(c(), step, scripts()) }),
+		Unnamed: sync.OnceValue(func() Unnamed { return s.unnamed(c(), step, scripts()) }),
+	}
+}
+
+func (s *Scripts) namedToRead(c code, step Step, scripts []*Script) Named {
+	c.calls = slices.DeleteFunc(slices.Clone(c.calls), func(args []string) bool {
 		return onlyMentions(args[0]) || slices.Contains([]string{"cd", "pushd", "mkdir"}, args[0])
 	})
 	return s.namedIn(c, step, scripts)
 }
 
-// Written returns what a job with those scripts can be seen to name, other than only to read it.
-func (s *Scripts) Written(step Step, scripts []*Script) Named {
-	c := s.codeOf(step, scripts)
-	c.calls = slices.DeleteFunc(c.calls, func(args []string) bool {
+// namedToWrite returns what a job names, other than only to read it.
+func (s *Scripts) namedToWrite(c code, step Step, scripts []*Script) Named {
+	c.calls = slices.DeleteFunc(slices.Clone(c.calls), func(args []string) bool {
 		return usesNoFile(args[0]) || onlyReads(args[0]) || startsParsed(args, scripts)
 	})
 	if len(c.calls) == 0 {
@@ -118,7 +137,7 @@ func (s *Scripts) Written(step Step, scripts []*Script) Named {
 			c.calls[i] = []string{"cp", args[len(args)-1]}
 		}
 	}
-	c.others = append(c.others, c.written...)
+	c.others = slices.Concat(c.others, c.written)
 	return s.namedIn(c, step, scripts)
 }
 

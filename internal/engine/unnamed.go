@@ -22,9 +22,7 @@ type Unnamed struct {
 	parts map[string]bool
 }
 
-// Unnamed is for a job with those scripts.
-func (s *Scripts) Unnamed(step Step, scripts []*Script) Unnamed {
-	c := s.codeOf(step, scripts)
+func (s *Scripts) unnamed(c code, step Step, scripts []*Script) Unnamed {
 	if !c.mayUseUnnamed(step, scripts) {
 		return Unnamed{}
 	}

@@ -30,14 +30,14 @@ type possibleEdits struct {
 
 // editsDuring returns, by job, the files that it reads and that changed after it started, in its run or a later
 // one of the batch, while no job that could have written them was running.
-func (o *outsideChanges) editsDuring(e *earlierRun, uses []fileUse) map[string][]string {
+func (o *outsideChanges) editsDuring(e *earlierRun, uses []engine.FileUse) map[string][]string {
 	edits := map[string][]string{}
 	if len(o.duringRuns) == 0 {
 		return edits
 	}
-	w := writers{flow: e.Flow, uses: make(map[string]fileUse, len(uses))}
+	w := writers{flow: e.Flow, uses: make(map[string]engine.FileUse, len(uses))}
 	for _, use := range uses {
-		w.uses[use.job] = use
+		w.uses[use.Job] = use
 	}
 	// The first run of a flow sorts out most changes for all. The rest may have names that depend on a run's date.
 	possible, known := o.possible[e.Flow]
@@ -45,19 +45,25 @@ func (o *outsideChanges) editsDuring(e *earlierRun, uses []fileUse) map[string][
 		possible = w.sortOut(o.duringRuns)
 		o.possible[e.Flow] = possible
 	}
-	own := newTimedRun(e.Info)
+	if len(possible.changes) == 0 {
+		return edits
+	}
+	starts := make(map[string]time.Time, len(e.summary.Jobs))
+	for _, job := range e.summary.Jobs {
+		starts[job.ID] = job.Start
+	}
 	for _, use := range uses {
-		success, kept := e.kept[use.job]
-		if !kept || len(possible.changes) == 0 {
+		success, kept := e.kept[use.Job]
+		if !kept {
 			continue
 		}
 		started := e.Time
 		if success.Run == e.ID() {
-			started = own.times().byID[use.job].Start
+			started = starts[use.Job]
 		}
-		for match := range possible.index.Matches(use.reads()) {
+		for match := range possible.index.Matches(use.Reads()) {
 			if change := possible.changes[match.Place]; change.Time.After(started) && !w.mayHaveMade(change) {
-				edits[use.job] = append(edits[use.job], change.name)
+				edits[use.Job] = append(edits[use.Job], change.name)
 			}
 		}
 	}
@@ -67,7 +73,7 @@ func (o *outsideChanges) editsDuring(e *earlierRun, uses []fileUse) map[string][
 // writers are the jobs of one flow, by their ids.
 type writers struct {
 	flow string
-	uses map[string]fileUse
+	uses map[string]engine.FileUse
 }
 
 func (w writers) sortOut(changes []changeInRun) possibleEdits {
@@ -82,7 +88,7 @@ func (w writers) sortOut(changes []changeInRun) possibleEdits {
 func (w writers) mayHaveMade(change changeInRun) bool {
 	mayWrite := func(job string) bool {
 		use, known := w.uses[job]
-		return known && (use.hasEffects || use.unnamed().MayWrite(change.name) || use.writes().Covers(change.name))
+		return known && (use.HasEffects || use.Unnamed().MayWrite(change.name) || use.Writes().Covers(change.name))
 	}
 	return slices.ContainsFunc(change.runs, func(run *timedRun) bool {
 		return run.Flow != w.flow || slices.ContainsFunc(run.times().runningAt(change.Time), mayWrite)

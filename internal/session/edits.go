@@ -55,14 +55,14 @@ func (e *earlierRun) editedData(project *engine.Project, outside *outsideChanges
 		}
 	}
 	for _, use := range uses {
-		if names := data[use.job]; len(names) > 0 {
-			reasons[use.job] = mayRead(names)
-		} else if success, kept := e.kept[use.job]; kept {
+		if names := data[use.Job]; len(names) > 0 {
+			reasons[use.Job] = mayRead(names)
+		} else if success, kept := e.kept[use.Job]; kept {
 			names = slices.DeleteFunc(slices.Clone(untraced[success.Run]), func(name string) bool {
-				return !use.unnamed().MayRead(name)
+				return !use.Unnamed().MayRead(name)
 			})
 			if len(names) > 0 {
-				reasons[use.job] = mayRead(names) + "; run " + success.Run +
+				reasons[use.Job] = mayRead(names) + "; run " + success.Run +
 					" has no record of what its jobs read, so use --keep for a job that does not"
 			}
 		}
@@ -71,7 +71,9 @@ func (e *earlierRun) editedData(project *engine.Project, outside *outsideChanges
 }
 
 // addNamed adds to data the edited files that each job names. It returns who names each, even as a script.
-func (e *earlierRun) addNamed(data map[string][]string, uses []fileUse, edited []string) (users map[string][]string) {
+func (e *earlierRun) addNamed(
+	data map[string][]string, uses []engine.FileUse, edited []string,
+) (users map[string][]string) {
 	if len(edited) == 0 {
 		return nil
 	}
@@ -87,17 +89,17 @@ func (e *earlierRun) addNamed(data map[string][]string, uses []fileUse, edited [
 	unlisted := slices.DeleteFunc(slices.Clone(edited), func(name string) bool { return path.Base(name) != "*" })
 	for i, use := range uses {
 		scripts := e.now.graph[i].Inputs.Scripts
-		for match := range index.Matches(use.reads()) {
+		for match := range index.Matches(use.Reads()) {
 			name := edited[match.Place]
 			if scripts[name] == "" && (!match.ByFolder || !isScript[name]) {
-				users[name] = append(users[name], use.job)
-				data[use.job] = append(data[use.job], name)
+				users[name] = append(users[name], use.Job)
+				data[use.Job] = append(data[use.Job], name)
 			}
 		}
 		for _, star := range unlisted {
-			for _, name := range use.reads().In(path.Dir(star)) {
+			for _, name := range use.Reads().In(path.Dir(star)) {
 				if scripts[name] == "" {
-					data[use.job] = append(data[use.job], name)
+					data[use.Job] = append(data[use.Job], name)
 				}
 			}
 		}

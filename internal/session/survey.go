@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"flowrun/flow"
 	"flowrun/flow/shell"
@@ -34,25 +33,10 @@ type survey struct {
 	scripts             *engine.Scripts
 }
 
-// fileUse is what a job can be seen to do with files. Each part is worked out when it is first needed.
-type fileUse struct {
-	job           string
-	reads, writes func() engine.Named
-	unnamed       func() engine.Unnamed
-	// hasEffects means that flowrun itself changes files for it, as for Oozie's fs action.
-	hasEffects bool
-}
-
-func (s *survey) fileUses() []fileUse {
-	uses := make([]fileUse, len(s.steps))
+func (s *survey) fileUses() []engine.FileUse {
+	uses := make([]engine.FileUse, len(s.steps))
 	for i, step := range s.steps {
-		own := sync.OnceValue(func() []*engine.Script { return s.scripts.Of(step) })
-		uses[i] = fileUse{
-			job: step.ID, hasEffects: len(step.Effects) > 0,
-			reads:   sync.OnceValue(func() engine.Named { return s.scripts.Named(step, own()) }),
-			writes:  sync.OnceValue(func() engine.Named { return s.scripts.Written(step, own()) }),
-			unnamed: sync.OnceValue(func() engine.Unnamed { return s.scripts.Unnamed(step, own()) }),
-		}
+		uses[i] = s.scripts.FileUse(step)
 	}
 	return uses
 }

@@ -86,7 +86,7 @@ func (w *walker) walk(dir string, ancestors []fs.FileInfo) error {
 		case info.Mode().IsRegular():
 			entry.File = flow.File{Path: entry.Path, Size: info.Size(), Mode: info.Mode(), ModTime: info.ModTime()}
 		case info.IsDir() && !slices.ContainsFunc(ancestors, same) && !slices.ContainsFunc(w.skipped, same):
-			entry.File = flow.File{Path: entry.Path, Mode: info.Mode(), ModTime: info.ModTime()}
+			entry.Mode = info.Mode()
 		default:
 			continue
 		}
