@@ -86,7 +86,7 @@ func unknownType(node *flow.Node, stack props.Stack) *diag.Problem {
 		const message = "the job inherits its type, " +
 			"but inside an embedded flow the embedding job's type=flow overrides it"
 		return diag.Problemf(entry.ValuePos, message).WithHelp("write type=%s in %s", node.Type, node.Pos.File)
-	case kind == "" || pasted || strings.ContainsAny(kind, `$ #"'`):
+	case kind == "" || pasted || holdsMoreThanAName(kind):
 		return diag.Problemf(entry.ValuePos, "there is no job type %q", kind).
 			WithHelp("write only the name of the type, such as command")
 	case IntendedType(kind) != "":
@@ -94,6 +94,9 @@ func unknownType(node *flow.Node, stack props.Stack) *diag.Problem {
 	}
 	return localProblem(entry.ValuePos, "job type %q is a plugin that flowrun does not have", kind)
 }
+
+// holdsMoreThanAName reports whether a job's type has a variable, a comment or quotes in it.
+func holdsMoreThanAName(kind string) bool { return strings.ContainsAny(kind, `$ #"'`) }
 
 // localProblem returns a problem that only a local run has, as the server may have what is missing here.
 func localProblem(pos diag.Pos, format string, args ...any) *diag.Problem {

@@ -2,7 +2,6 @@ package azkaban
 
 import (
 	"slices"
-	"strings"
 
 	"flowrun/flow"
 	"flowrun/flow/azkaban/behaviour"
@@ -79,7 +78,7 @@ func (f *Flow) Plugins() []string {
 			continue
 		}
 		// A variable, a comment or a typo is a mistake in the file, and nothing to install.
-		if !strings.ContainsAny(node.Type, `$ #"'`) && !isBuiltInType(IntendedType(node.Type)) {
+		if !holdsMoreThanAName(node.Type) && !isBuiltInType(IntendedType(node.Type)) {
 			types = append(types, node.Type)
 		}
 	}

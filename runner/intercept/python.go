@@ -5,9 +5,9 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"flowrun/flow/shell"
+	"flowrun/runner/proc"
 )
 
 // This file makes Python send the programs that it starts to the dispatcher, as the copy of a shell script does.
@@ -41,10 +41,8 @@ func (f *folder) exportPythonHook() string {
 
 // withPythonHook returns the PYTHONPATH for a job's command, given its own variables and the one that it inherits.
 func (f *folder) withPythonHook(env []string, current string) string {
-	for _, pair := range env {
-		if value, found := strings.CutPrefix(pair, pythonPath+"="); found {
-			current = value
-		}
+	if own, set := proc.LookupEnv(env, pythonPath); set {
+		current = own
 	}
 	if current != "" {
 		current = ":" + current

@@ -70,8 +70,8 @@ func (a *attempt) refuseCode(code script, where place) error {
 	for queue := []script{code}; len(queue) > 0; queue = queue[1:] {
 		for _, s := range namedShellScripts(queue[0], where, seen) {
 			if found := a.pathOfStubbed(s.text); found != "" {
-				return a.refuse(found, "%s, which %s may start, names it by the path %s, and flowrun can redirect "+
-					"a path only if a job or a shell starts the script", path.Base(s.name), holder, found)
+				return a.refuse(found, "%s, which %s may start, names it by the path %s, which flowrun is sure "+
+					"to catch only if a job or a shell starts the script", path.Base(s.name), holder, found)
 			}
 			queue = append(queue, s)
 		}

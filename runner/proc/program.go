@@ -13,12 +13,20 @@ import (
 
 // SearchPath returns the folders of an environment's PATH.
 func SearchPath(env []string) []string {
-	for _, pair := range slices.Backward(env) {
-		if list, ok := strings.CutPrefix(pair, "PATH="); ok {
-			return filepath.SplitList(list)
-		}
+	if list, set := LookupEnv(env, "PATH"); set {
+		return filepath.SplitList(list)
 	}
 	return []string{"/bin", "/usr/bin"}
+}
+
+// LookupEnv finds a variable among NAME=value pairs. Of two with one name, the later wins.
+func LookupEnv(env []string, name string) (value string, set bool) {
+	for _, pair := range slices.Backward(env) {
+		if value, set = strings.CutPrefix(pair, name+"="); set {
+			return value, true
+		}
+	}
+	return "", false
 }
 
 // FindProgram looks a name without a slash up in path, and starts a relative one at dir.

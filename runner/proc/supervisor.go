@@ -152,10 +152,6 @@ func mergeEnv(base, added []string) []string {
 
 // Getenv returns a variable of the environment that every process gets.
 func (s *Supervisor) Getenv(name string) string {
-	for _, pair := range slices.Backward(s.env) {
-		if value, found := strings.CutPrefix(pair, name+"="); found {
-			return value
-		}
-	}
-	return ""
+	value, _ := LookupEnv(s.env, name)
+	return value
 }
